@@ -1,0 +1,3 @@
+from yolo_bev_ros.cli import main
+
+main()

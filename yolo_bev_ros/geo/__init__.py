@@ -1,0 +1,1 @@
+"""Geometry: the camera, its pose, and positions on the sea."""

@@ -1,0 +1,64 @@
+"""The frozen records that pass between the parts of the product.
+
+Times are seconds since the Unix epoch (or of simulated time). None means unknown; NaN is never stored.
+"""
+
+from yolo_bev_ros.records.alerts import Alert, AlertEvent, AlertState, Contact, ContactState, EventKind, Origin
+from yolo_bev_ros.records.health import Check, Level
+from yolo_bev_ros.records.places import LatLon, Pose, Position, SearchPlan, Zone
+from yolo_bev_ros.records.reports import FrameResult, Ship, Situation
+from yolo_bev_ros.records.telemetry import (
+    AltitudeDatum,
+    Attitude,
+    Calibration,
+    Current,
+    FieldOfView,
+    Fix,
+    Heading,
+    RelativeAltitude,
+    ShipFix,
+    ShipHeading,
+    Telemetry,
+    Wind,
+)
+from yolo_bev_ros.records.vision import PERSON, Detections, FloatArray, Frame, Image
+
+Record = Frame | Telemetry
+
+__all__ = [
+    "PERSON",
+    "Alert",
+    "AlertEvent",
+    "AlertState",
+    "AltitudeDatum",
+    "Attitude",
+    "Calibration",
+    "Check",
+    "Contact",
+    "ContactState",
+    "Current",
+    "Detections",
+    "EventKind",
+    "FieldOfView",
+    "Fix",
+    "FloatArray",
+    "Frame",
+    "FrameResult",
+    "Heading",
+    "Image",
+    "LatLon",
+    "Level",
+    "Origin",
+    "Pose",
+    "Position",
+    "Record",
+    "RelativeAltitude",
+    "SearchPlan",
+    "Ship",
+    "ShipFix",
+    "ShipHeading",
+    "Situation",
+    "Telemetry",
+    "Wind",
+    "Zone",
+]

@@ -1,0 +1,82 @@
+"""Places on the sea, and the camera's place above it."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from yolo_bev_ros.records.telemetry import Calibration
+
+CHI_SQUARE_95 = -2 * math.log(0.05)
+"""The squared Mahalanobis distance that holds 95% of a two-dimensional normal distribution."""
+
+
+class LatLon(NamedTuple):
+    latitude_deg: float
+    longitude_deg: float
+
+
+@dataclass(frozen=True)
+class Position:
+    """A WGS 84 position on the sea, with its covariance in metres east and north."""
+
+    latitude_deg: float
+    longitude_deg: float
+    east_variance_m2: float
+    north_variance_m2: float
+    east_north_covariance_m2: float = 0.0
+
+    @property
+    def lat_lon(self) -> LatLon:
+        return LatLon(self.latitude_deg, self.longitude_deg)
+
+    @property
+    def ellipse_95(self) -> tuple[float, float, float]:
+        """Semi-major axis (m), semi-minor axis (m), and the major axis's bearing (0 to 180 degrees)."""
+        mean = (self.east_variance_m2 + self.north_variance_m2) / 2
+        half_difference = (self.north_variance_m2 - self.east_variance_m2) / 2
+        spread = math.hypot(half_difference, self.east_north_covariance_m2)
+        bearing_deg = math.degrees(math.atan2(self.east_north_covariance_m2, half_difference)) / 2 % 180
+        return math.sqrt(CHI_SQUARE_95 * (mean + spread)), math.sqrt(CHI_SQUARE_95 * max(mean - spread, 0)), bearing_deg
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The camera at one frame's time. Angles are those of Attitude; sigmas are standard deviations."""
+
+    time_s: float
+    latitude_deg: float
+    longitude_deg: float
+    height_m: float
+    """Above the sea."""
+    yaw_deg: float | None
+    """None with no heading from any source."""
+    pitch_deg: float
+    roll_deg: float
+    lens: Calibration
+    """Scaled to the frame."""
+    horizontal_sigma_m: float
+    height_sigma_m: float
+    yaw_sigma_deg: float
+    tilt_sigma_deg: float
+    focal_sigma_ratio: float
+    assumed: tuple[str, ...] = ()
+    """Which of "height", "tilt", "heading" and "lens" were not measured."""
+
+
+@dataclass(frozen=True)
+class Zone:
+    """An area, drawn by the operator, in which people raise no alert."""
+
+    name: str
+    corners: tuple[LatLon, ...]
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    alert_id: str
+    pattern: Literal["expanding_square", "sector"]
+    waypoints: tuple[LatLon, ...]
+    """The first is the datum."""
+    sweep_width_m: float
+    height_m: float
+    """The height above the sea at which the camera has that sweep width."""

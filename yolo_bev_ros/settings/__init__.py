@@ -1,0 +1,83 @@
+"""Every setting, declared once. A setting's name is "section.field" in ROS, in files and on the command line."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.settings.alerts import AlertSettings
+from yolo_bev_ros.settings.camera import CameraSettings
+from yolo_bev_ros.settings.console import ConsoleSettings
+from yolo_bev_ros.settings.detection import DetectionSettings
+from yolo_bev_ros.settings.inputs import InputSettings
+from yolo_bev_ros.settings.node import NodeSettings
+from yolo_bev_ros.settings.parameter_file import read_parameter_file
+from yolo_bev_ros.settings.position import PositionSettings
+from yolo_bev_ros.settings.search import SearchSettings
+from yolo_bev_ros.settings.section import Section
+from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.settings.video import VideoSettings
+
+
+class Settings(Section):
+    inputs: InputSettings = InputSettings()
+    video: VideoSettings = VideoSettings()
+    camera: CameraSettings = CameraSettings()
+    detection: DetectionSettings = DetectionSettings()
+    position: PositionSettings = PositionSettings()
+    alerts: AlertSettings = AlertSettings()
+    search: SearchSettings = SearchSettings()
+    console: ConsoleSettings = ConsoleSettings()
+    ship: ShipSettings = ShipSettings()
+    node: NodeSettings = NodeSettings()
+
+
+def declared() -> dict[str, FieldInfo]:
+    return {
+        f"{section_name}.{name}": field
+        for section_name, section in Settings.model_fields.items()
+        for name, field in type(section.default).model_fields.items()
+    }
+
+
+def salvage_settings(values: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    """Settings from the values that are right, and a message for each that is not. "" or None leaves one unset."""
+    fields, problems = declared(), []
+    sections: dict[str, dict[str, Any]] = {name: {} for name in Settings.model_fields}
+    for name, value in values.items():
+        if name not in fields:
+            problems.append(_unknown(name, list(fields)))
+        elif value is not None and value != "":
+            section_name, field_name = name.split(".")
+            sections[section_name][field_name] = value
+    while True:
+        try:
+            return Settings.model_validate(sections), problems
+        except ValidationError as error:
+            # The value is left out of the message, as an address may hold a password.
+            fault = error.errors()[0]
+            path = [str(part) for part in fault["loc"][:2]]
+            problems.append(f"{'.'.join(path)}: {fault['msg'].removeprefix('Value error, ')}")
+            if len(path) == 1:
+                sections[path[0]] = {}
+            else:
+                del sections[path[0]][path[1]]
+
+
+def load_settings(parameter_file: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """Defaults, then a ROS parameter file, then the overrides that are not None. Any wrong value is an InputError."""
+    values = read_parameter_file(parameter_file) if parameter_file else {}
+    values.update({name: value for name, value in (overrides or {}).items() if value is not None})
+    settings, problems = salvage_settings(values)
+    if problems:
+        raise InputError("; ".join(problems))
+    return settings
+
+
+def _unknown(name: str, known: list[str]) -> str:
+    alike = [other for other in known if other.endswith(f".{name}")] or get_close_matches(name, known, 1)
+    return f"{name}: no such setting" + (f" (did you mean {alike[0]}?)" if alike else "")

@@ -1,0 +1,1 @@
+"""Where frames and telemetry come from: topics, bags, video and the simulator."""

@@ -1,0 +1,1 @@
+"""Sightings become contacts, and contacts become alerts."""
