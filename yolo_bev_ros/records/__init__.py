@@ -5,7 +5,7 @@ Times are seconds since the Unix epoch (or of simulated time). None means unknow
 
 from yolo_bev_ros.records.alerts import Alert, AlertEvent, AlertState, Contact, ContactState, EventKind, Origin
 from yolo_bev_ros.records.health import Check, Level
-from yolo_bev_ros.records.places import LatLon, Pose, Position, SearchPlan, Zone
+from yolo_bev_ros.records.places import Datum, LatLon, Pose, Position, SearchPlan, Zone
 from yolo_bev_ros.records.reports import FrameResult, Ship, Situation
 from yolo_bev_ros.records.telemetry import (
     AltitudeDatum,
@@ -37,6 +37,7 @@ __all__ = [
     "Contact",
     "ContactState",
     "Current",
+    "Datum",
     "Detections",
     "EventKind",
     "FieldOfView",

@@ -25,6 +25,8 @@ class EventKind(str, Enum):
     ACKNOWLEDGED = "acknowledged"
     CLOSED = "closed"
     REOPENED = "reopened"
+    RESIGHTED = "resighted"
+    """Someone long out of sight, or reported by hand, is in view. The alert sounds again."""
     RESTORED = "restored"
     """The alert was already open: after a restart, or when a listener joins."""
     UPDATED = "updated"

@@ -40,6 +40,18 @@ class Position:
 
 
 @dataclass(frozen=True)
+class Datum:
+    """The last known position of someone, and how they were seen to move. Drift is predicted from it."""
+
+    time_s: float
+    position: Position
+    east_mps: float = 0.0
+    north_mps: float = 0.0
+    velocity_sigma_mps: float | None = None
+    """None if no motion was measured."""
+
+
+@dataclass(frozen=True)
 class Pose:
     """The camera at one frame's time. Angles are those of Attitude; sigmas are standard deviations."""
 
