@@ -1,7 +1,31 @@
 """Settings of the search for boxes."""
 
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
 from yolo_bev_ros.settings.section import Section
 
 
 class DetectionSettings(Section):
-    pass
+    model: Path | None = None
+    """A model file from `yolo-bev export`. Unset, the shipped model is used."""
+    search: Literal["cascade", "whole", "sliced"] = "cascade"
+    """cascade: magnified windows where the lookout points; whole: one pass over the shrunken frame; sliced: tiles."""
+    runtime: Literal["auto", "openvino", "onnxruntime", "gpu", "cuda", "tensorrt"] = "auto"
+    """auto takes the fastest that works; openvino and onnxruntime use the CPU; gpu is tensorrt or cuda, or an error."""
+    precision: Literal["auto", "fp32"] = "auto"
+    """auto uses the model's int8 networks where they are faster and give the right answer on this machine."""
+    threads: int = Field(0, ge=0, le=256)
+    """CPU threads for the networks; 0 is one for each core, up to 8."""
+    min_score: float = Field(0.25, ge=0.01, le=1)
+    """Boxes that score less are dropped."""
+    min_lead_score: float = Field(0.5, ge=0.05, lt=1)
+    """How sure the lookout must be for a place to get a window. Lower is slower, and finds fainter things."""
+    window_budget: int = Field(12, ge=1, le=4096)
+    """Windows per video frame. Tracked contacts always get theirs; leads that miss out go first in the next frame."""
+    whole_side_px: int = Field(640, ge=64, le=4096)
+    """The longer side to which the whole search shrinks a frame."""
+    slice_side_px: int = Field(640, ge=128, le=2048, multiple_of=32)
+    """The side of a tile in the sliced search."""

@@ -1,0 +1,94 @@
+"""The model file: a zip archive of manifest.json and ONNX graphs. docs/detection.md describes the format."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.records import PERSON
+
+FORMAT_VERSION = 1
+SHIPPED_MODEL = Path(__file__).with_name("shipped.yolobev")
+MAX_MODEL_BYTES = 1 << 30
+MANIFEST_NAME = "manifest.json"
+
+
+class HeadLevel(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    stride_px: PositiveInt
+    anchors_px: tuple[tuple[PositiveFloat, PositiveFloat], ...] = Field(min_length=1)
+
+
+class Manifest(BaseModel):
+    """Unknown keys and archive members are ignored, so that a release can add some without a new version."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal["yolo-bev-model"] = "yolo-bev-model"
+    version: int = FORMAT_VERSION
+    class_names: tuple[str, ...]
+    levels: tuple[HeadLevel, ...] = Field(min_length=1)
+    """The detector's heads, in the order of its output."""
+
+    @field_validator("class_names")
+    @classmethod
+    def _has_people(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if PERSON not in names or len(set(names)) < len(names):
+            raise ValueError(f'the classes must differ, and one must be "{PERSON}"')
+        return names
+
+
+@dataclass(frozen=True)
+class Model:
+    manifest: Manifest
+    graphs: Mapping[str, bytes]
+    """ONNX graphs by name: "lookout" and "detector", and optionally faster stand-ins such as "lookout.int8"."""
+
+
+def read_model(path: Path) -> Model:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+                raise InputError(f"{path}: a model may unpack to {MAX_MODEL_BYTES >> 20} MB at most")
+            manifest = _parse_manifest(path, archive.read(MANIFEST_NAME))
+            names = {name for name in archive.namelist() if name.endswith(".onnx")} | {"lookout.onnx", "detector.onnx"}
+            return Model(manifest, {name.removesuffix(".onnx"): archive.read(name) for name in names})
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the model file: {error.strerror or error}") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
+        raise InputError(f"{path}: damaged, or not a model file from `yolo-bev export` ({error})") from error
+
+
+def write_model(model: Model, path: Path) -> None:
+    """The same model gives the same bytes, and an interrupted write leaves any earlier file whole."""
+    members = {MANIFEST_NAME: model.manifest.model_dump_json().encode()}
+    members |= {f"{name}.onnx": graph for name, graph in sorted(model.graphs.items())}
+    unfinished = path.with_name(f"{path.name}.partial")
+    with zipfile.ZipFile(unfinished, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    unfinished.replace(path)
+
+
+def _parse_manifest(path: Path, text: bytes) -> Manifest:
+    fields = json.loads(text)
+    version = fields.get("version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: the model's format is version {version}, and this release reads up to {FORMAT_VERSION}: "
+            "upgrade yolo_bev_ros"
+        )
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{path}: {MANIFEST_NAME}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error

@@ -1,0 +1,1 @@
+"""The libraries that run the networks, and the choice between them."""
