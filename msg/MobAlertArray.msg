@@ -1,0 +1,4 @@
+# Every open alert, oldest first.
+
+std_msgs/Header header
+MobAlert[] alerts

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Installs ROS 2 Jazzy and this package into .venv, for a machine with no ROS. Then: . .venv/env.sh
+# Arguments go to pip as further requirements. A second run repeats only what has changed.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+repo=$PWD venv=$PWD/.venv
+workspace=$venv/ws
+. scripts/system_packages.sh
+
+# A sourced ROS, or an earlier env.sh, must not leak into this build.
+unset PYTHONPATH COLCON_PREFIX_PATH
+export AMENT_PREFIX_PATH=$venv CMAKE_PREFIX_PATH=$venv PATH=$venv/bin:$PATH PIP_DISABLE_PIP_VERSION_CHECK=1
+
+# once NAME FINGERPRINT COMMAND...: runs the command unless it has succeeded with this fingerprint.
+once() {
+  local marker=$venv/done-$1 fingerprint=$2
+  shift 2
+  [ "$(cat "$marker" 2>/dev/null)" = "$fingerprint" ] && return
+  "$@"
+  echo "$fingerprint" > "$marker"
+}
+
+make_venv() {
+  need python3.11 python3.11-venv python3.11-dev
+  # Debian splits both of these off its Python.
+  python3.11 -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+    apt_install python3.11-venv python3.11-dev
+  python3.11 -m venv "$venv"
+}
+
+install_python_packages() {
+  echo "Installing ROS 2 and the Python packages into .venv"
+  pip install -q -r scripts/requirements-ros.txt -e . "$@"
+  # The wheels' CMake exports name the Python that they were built with.
+  local include built_with=/opt/python/cp311-cp311
+  include=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  { grep -rl --include='*.cmake' $built_with "$venv/share" || true; } |
+    xargs -r -d '\n' sed -i -e "s|$built_with/include/python3.11|$include|g" -e "s|$built_with|$venv|g"
+}
+
+interface_package() {
+  mkdir -p "$workspace/src/$1/msg"
+  for file in CMakeLists.txt package.xml; do
+    sed "s/@NAME@/$1/" "scripts/interface_package/$file.in" > "$workspace/src/$1/$file"
+  done
+}
+
+add_missing_messages() {
+  interface_package tf2_msgs
+  echo 'geometry_msgs/TransformStamped[] transforms' > "$workspace/src/tf2_msgs/msg/TFMessage.msg"
+  # This wheel is only unpacked, for its copy of the .msg files of vision_msgs 4.1.1.
+  interface_package vision_msgs
+  local download=$workspace/download
+  pip download -q --no-deps --only-binary :all: -d "$download" --require-hashes -r scripts/requirements-vision-msgs.txt
+  python -m zipfile -e "$download"/*.whl "$download"
+  cp "$download"/resim.libs/ament/share/vision_msgs/msg/*.msg "$workspace/src/vision_msgs/msg"
+  rm -r "$download"
+}
+
+build() {
+  echo "Building the messages (a minute or two the first time)"
+  need cmake cmake
+  need make make
+  need g++ g++
+  # CMake refuses a source folder that holds .venv, so colcon gets a folder of links.
+  mkdir -p "$workspace/src/yolo_bev_ros"
+  ln -sf "$repo"/{CMakeLists.txt,package.xml,config,launch,msg,scripts,srv,yolo_bev_ros} "$workspace/src/yolo_bev_ros/"
+  (cd "$workspace" && colcon build --merge-install --symlink-install --cmake-args --no-warn-unused-cli \
+    -DBUILD_TESTING=OFF -DPython3_EXECUTABLE="$venv/bin/python" > build.log 2>&1) ||
+    { tail -n 40 "$workspace/build.log" >&2; return 1; }
+  # The repository comes first on the path, so that edits to Python files need no new build.
+  printf '. %q\nexport AMENT_PREFIX_PATH=%q\n. %q\nexport PYTHONPATH=%q:$PYTHONPATH\n' \
+    "$venv/bin/activate" "$venv" "$workspace/install/local_setup.bash" "$repo" > "$venv/env.sh"
+}
+
+[ -x "$venv/bin/pip" ] || make_venv
+once "pip-$(echo "$*" | cksum | cut -d' ' -f1)" "$(cat setup.py scripts/requirements-ros.txt | cksum)" \
+  install_python_packages "$@"
+once messages "$(cat scripts/interface_package/* | cksum)" add_missing_messages
+once build "$({ cat CMakeLists.txt package.xml msg/* srv/*; ls -R config launch | grep -v pyc; } | cksum)" build

@@ -1,0 +1,72 @@
+"""The ROS message types that the product reads and writes, usable with no ROS installed."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+Message = Any
+"""A rosbags or an rclpy message. Both are generated, and have the same fields."""
+
+NANOSECONDS = 1_000_000_000
+
+# A link to the top-level msg/ folder, so that a wheel carries the same files that colcon builds.
+OUR_DEFINITIONS = Path(__file__).parent / "msg_definitions"
+
+# The field layout of vision_msgs 4, which rosbags does not bundle.
+VISION_DEFINITIONS = {
+    "Point2D": "float64 x\nfloat64 y",
+    "Pose2D": "Point2D position\nfloat64 theta",
+    "BoundingBox2D": "Pose2D center\nfloat64 size_x\nfloat64 size_y",
+    "ObjectHypothesis": "string class_id\nfloat64 score",
+    "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis\ngeometry_msgs/PoseWithCovariance pose",
+    "Detection2D": "std_msgs/Header header\nObjectHypothesisWithPose[] results\nBoundingBox2D bbox\nstring id",
+    "Detection2DArray": "std_msgs/Header header\nDetection2D[] detections",
+}
+
+
+@cache
+def typestore() -> Typestore:
+    """Jazzy's types, vision_msgs and ours."""
+    definitions = {f"vision_msgs/msg/{name}": text for name, text in VISION_DEFINITIONS.items()}
+    for path in OUR_DEFINITIONS.glob("*.msg"):
+        definitions[f"yolo_bev_ros/msg/{path.stem}"] = path.read_text(encoding="utf-8")
+    types: dict[str, Any] = {}
+    for type_name, text in definitions.items():
+        types.update(get_types_from_msg(text, type_name))
+    store = get_typestore(Stores.ROS2_JAZZY)
+    store.register(types)
+    return store
+
+
+def make(type_name: str, /, **fields: Any) -> Message:
+    """A message of a type such as "sensor_msgs/msg/NavSatFix". Every field must be given."""
+    return typestore().types[type_name](**fields)
+
+
+def stamp(time_s: float) -> Message:
+    # Splitting first keeps the nanoseconds, which a float the size of a Unix time cannot hold once multiplied.
+    whole_s, fraction_s = divmod(time_s, 1)
+    carry, nanosec = divmod(round(fraction_s * NANOSECONDS), NANOSECONDS)
+    return make("builtin_interfaces/msg/Time", sec=int(whole_s) + carry, nanosec=nanosec)
+
+
+def seconds(time: Message) -> float:
+    """Of a builtin_interfaces/Time."""
+    return float(time.sec + time.nanosec / NANOSECONDS)
+
+
+def header(time_s: float, frame_id: str = "") -> Message:
+    return make("std_msgs/msg/Header", stamp=stamp(time_s), frame_id=frame_id)
+
+
+def serialize(message: Message) -> bytes:
+    """A rosbags message as CDR, which is what DDS carries and what ROS 2 bags hold."""
+    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
+
+
+def deserialize(cdr: bytes | memoryview, type_name: str) -> Message:
+    """Arrays in the result are views of `cdr`, so an image is not copied."""
+    return typestore().deserialize_cdr(memoryview(cdr), type_name)
