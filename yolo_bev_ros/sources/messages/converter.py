@@ -1,0 +1,96 @@
+"""Turns the messages of one drone into records."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import av
+
+from yolo_bev_ros.message_types import Message, seconds
+from yolo_bev_ros.records import Frame, Image, Record, RelativeAltitude, Telemetry
+from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter
+from yolo_bev_ros.sources.messages.clock import CommonClock
+from yolo_bev_ros.sources.messages.images import ImageDecoder, encoding_of
+from yolo_bev_ros.sources.messages.profiles import Role, Topic
+from yolo_bev_ros.sources.messages.sensors import calibration_from, fix_from, number_from
+from yolo_bev_ros.sources.messages.video_packets import CODECS, PacketDecoder
+
+
+@dataclass(frozen=True)
+class PendingFrame:
+    """A frame that costs nothing unless it is decoded, which another thread may do."""
+
+    time_s: float
+    _pixels: Callable[[], Image]
+
+    def decode(self) -> Frame:
+        return Frame(self.time_s, self._pixels())
+
+
+class MessageConverter:
+    """Give it every message in arrival order, from one thread. `arrival_s` is the host's or the recorder's clock."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._clock = CommonClock()
+        self._images = ImageDecoder()
+        self._packets: PacketDecoder | None = None
+        self._attitudes = AttitudeConverter(settings.camera)
+        self._home_altitude_m: float | None = None
+
+    def now(self, arrival_s: float) -> float:
+        """The host's time, on the records' clock. Any thread may ask."""
+        return self._clock.now(arrival_s)
+
+    def convert(self, topic: Topic, message: Message, arrival_s: float) -> list[Record]:
+        """Empty where the message says that it knows nothing; an InputError where it is malformed."""
+        if topic.role == "image":
+            return [pending.decode() for pending in self.receive_image(message, arrival_s)]
+        return [*self._telemetry(topic, message, self._time_of(topic.role, message, arrival_s))]
+
+    def receive_image(self, message: Message, arrival_s: float) -> list[PendingFrame]:
+        """One frame; but from a video stream, however many this message completes."""
+        time_s, encoding = self._time_of("image", message, arrival_s), encoding_of(message)
+        if encoding not in CODECS:
+            return [PendingFrame(time_s, partial(self._images.decode, message))]
+        self._packets = self._packets or PacketDecoder(encoding)
+        return _pending(self._packets.feed(bytes(message.data), time_s))
+
+    def flush(self) -> list[PendingFrame]:
+        """The frames that a video stream still holds back when a recording ends."""
+        packets, self._packets = self._packets, None
+        return _pending(packets.flush()) if packets else []
+
+    def _time_of(self, role: Role, message: Message, arrival_s: float) -> float:
+        return self._clock.time_of(role, seconds(message.header.stamp) if hasattr(message, "header") else 0, arrival_s)
+
+    def _telemetry(self, topic: Topic, message: Message, time_s: float) -> list[Telemetry]:
+        record: Telemetry | None
+        match topic.role:
+            case "attitude":
+                return self._attitudes.from_camera(message, time_s)
+            case "body_attitude":
+                return self._attitudes.from_body(message, time_s)
+            case "fix" | "ship_fix":
+                record = fix_from(message, time_s, topic)
+            case "camera_info":
+                record = calibration_from(message, time_s, topic.rectified)
+            case _:
+                value = number_from(message)
+                return [] if value is None else self._from_number(topic.role, value, time_s)
+        return [record] if record else []
+
+    def _from_number(self, role: Role, value: float, time_s: float) -> list[Telemetry]:
+        if role == "heading":
+            return self._attitudes.from_compass(value, time_s)
+        if role == "relative_altitude":
+            return [RelativeAltitude(time_s, value)]
+        if role == "home_altitude":
+            self._home_altitude_m = value
+        elif self._home_altitude_m is not None:
+            return [RelativeAltitude(time_s, value - self._home_altitude_m)]
+        return []
+
+
+def _pending(pictures: list[tuple[float, av.VideoFrame]]) -> list[PendingFrame]:
+    return [PendingFrame(time_s, partial(picture.to_ndarray, format="bgr24")) for time_s, picture in pictures]
