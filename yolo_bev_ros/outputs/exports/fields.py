@@ -1,0 +1,66 @@
+"""What every format says of an alert or a track, under the same names."""
+
+from datetime import datetime, timezone
+
+from yolo_bev_ros.outputs.exports.tracks import Track, TrackPoint
+from yolo_bev_ros.records import Alert, Origin
+
+Value = str | float | bool | None
+DEGREE_DECIMALS = 8
+
+ALERT_FIELDS = (
+    *("id", "name", "test", "origin", "state", "manual", "confidence", "latitude", "longitude"),
+    *("semi_major_95_m", "semi_minor_95_m", "major_axis_bearing_deg", "range_m", "bearing_deg", "camera_bearing_deg"),
+    *("first_seen", "last_seen", "position_time", "first_seen_s", "last_seen_s"),
+)
+TRACK_FIELDS = ("track", "name", "test", "origin", "kind", "state", "alert_id")
+POINT_FIELDS = ("time", "time_s", "latitude", "longitude", "error_95_m")
+
+
+def utc(time_s: float) -> datetime:
+    return datetime.fromtimestamp(round(time_s, 3), timezone.utc)
+
+
+def iso_time(time_s: float) -> str:
+    return utc(time_s).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def marked(name: str, origin: Origin) -> str:
+    return name if origin is Origin.LIVE else f"TEST {name}"
+
+
+def _rounded(value: float | None, decimals: int) -> float | None:
+    return None if value is None else round(float(value), decimals)
+
+
+def alert_fields(alert: Alert) -> dict[str, Value]:
+    place = alert.position.lat_lon if alert.position else (None, None)
+    ellipse = alert.position.ellipse_95 if alert.position else (None, None, None)
+    values = (
+        *(alert.id, marked(f"MOB {alert.id}", alert.origin), alert.is_test, alert.origin.value, alert.state.value),
+        *(alert.manual, _rounded(alert.confidence, 3)),
+        *(_rounded(degrees, DEGREE_DECIMALS) for degrees in place),
+        *(_rounded(value, 1) for value in (*ellipse, alert.range_m, alert.bearing_deg, alert.camera_bearing_deg)),
+        *map(iso_time, (alert.first_seen_s, alert.last_seen_s, alert.updated_s)),
+        *(_rounded(time_s, 3) for time_s in (alert.first_seen_s, alert.last_seen_s)),
+    )
+    return dict(zip(ALERT_FIELDS, values, strict=True))
+
+
+def track_fields(track: Track) -> dict[str, Value]:
+    name = marked(track.id if track.id == track.kind else f"{track.kind} {track.id}", track.origin)
+    is_test = track.origin is not Origin.LIVE
+    values = (track.id, name, is_test, track.origin.value, track.kind, track.state, track.alert_id)
+    return dict(zip(TRACK_FIELDS, values, strict=True))
+
+
+def point_fields(point: TrackPoint) -> dict[str, Value]:
+    place = lat_lon(point)
+    values = (iso_time(point.time_s), _rounded(point.time_s, 3), *place, _rounded(point.error_95_m, 1))
+    return dict(zip(POINT_FIELDS, values, strict=True))
+
+
+def lat_lon(point: TrackPoint) -> tuple[float, float]:
+    """Some receivers count longitude from 0 to 360."""
+    longitude_deg = (point.longitude_deg + 180) % 360 - 180
+    return round(point.latitude_deg, DEGREE_DECIMALS), round(longitude_deg, DEGREE_DECIMALS)

@@ -1,0 +1,65 @@
+"""GPX: a waypoint for each alert, tracks, and a search plan as a route."""
+
+from collections.abc import Iterable
+
+from gpxpy.gpx import GPX, GPXRoute, GPXRoutePoint, GPXTrack, GPXTrackPoint, GPXTrackSegment, GPXWaypoint
+
+from yolo_bev_ros.outputs.exports.fields import DEGREE_DECIMALS, alert_fields, lat_lon, marked, track_fields, utc
+from yolo_bev_ros.outputs.exports.tracks import Track
+from yolo_bev_ros.records import Alert, LatLon, Origin, SearchPlan
+
+
+def alerts_gpx(alerts: Iterable[Alert], tracks: Iterable[Track] = ()) -> str:
+    """A waypoint must have a position, so an alert with none is named in the file's description."""
+    document, unplaced = GPX(), []
+    for alert in alerts:
+        name, status = str(alert_fields(alert)["name"]), f"{alert.origin.value}, {alert.state.value}"
+        if alert.position is None:
+            unplaced.append(f"{name} ({status}) has no position.")
+            continue
+        description = f"{status}, within {alert.position.ellipse_95[0]:.0f} m (95%)"
+        document.waypoints.append(
+            GPXWaypoint(
+                *_rounded(alert.position.lat_lon),
+                time=utc(alert.updated_s),
+                name=name,
+                description=description,
+                symbol="Man Overboard",
+            )
+        )
+    document.description = " ".join(unplaced) or None
+    document.tracks = [_track(track) for track in tracks if track.points]
+    return _text(document)
+
+
+def plan_gpx(plan: SearchPlan, origin: Origin = Origin.LIVE) -> str:
+    """`origin` is that of the plan's alert."""
+    route = GPXRoute(
+        name=marked(f"Search {plan.alert_id}", origin),
+        description=f"{plan.pattern.replace('_', ' ')}, sweep width {plan.sweep_width_m:.0f} m "
+        f"from {plan.height_m:.0f} m above the sea",
+    )
+    route.points = [
+        GPXRoutePoint(*_rounded(place), name=marked(f"S{number}" if number else "Datum", origin))
+        for number, place in enumerate(plan.waypoints)
+    ]
+    document = GPX()
+    document.routes.append(route)
+    return _text(document)
+
+
+def _rounded(place: LatLon) -> tuple[float, float]:
+    return round(place.latitude_deg, DEGREE_DECIMALS), round(place.longitude_deg, DEGREE_DECIMALS)
+
+
+def _track(track: Track) -> GPXTrack:
+    written = GPXTrack(name=str(track_fields(track)["name"]))
+    written.type = track.kind
+    points = [GPXTrackPoint(*lat_lon(point), time=utc(point.time_s)) for point in track.points]
+    written.segments.append(GPXTrackSegment(points))
+    return written
+
+
+def _text(document: GPX) -> str:
+    document.creator = "yolo_bev_ros"
+    return document.to_xml(version="1.1") + "\n"
