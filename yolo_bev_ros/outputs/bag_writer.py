@@ -22,11 +22,11 @@ UNLIMITED = QosTime(0, 0)
 class BagWriter:
     """A context manager. The folder must be new. Even after an error or Ctrl-C, what was written is a whole bag."""
 
-    def __init__(self, folder: Path, sqlite: bool = False) -> None:
+    def __init__(self, folder: Path) -> None:
         if folder.exists():
             raise InputError(f"{folder} already exists; a bag is never overwritten")
         # Version 9 writes QoS in a form that Humble and Iron cannot read.
-        self._writer = Writer(folder, version=8, storage_plugin=StoragePlugin.SQLITE3 if sqlite else StoragePlugin.MCAP)
+        self._writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
         self._connections: dict[str, Connection] = {}
         self._writer.open()
 

@@ -53,8 +53,7 @@ def _rounded(place: LatLon) -> tuple[float, float]:
 
 
 def _track(track: Track) -> GPXTrack:
-    written = GPXTrack(name=str(track_fields(track)["name"]))
-    written.type = track.kind
+    written = GPXTrack(name=str(track_fields(track)["name"]), description=f"{track.origin.value} {track.state}".strip())
     points = [GPXTrackPoint(*lat_lon(point), time=utc(point.time_s)) for point in track.points]
     written.segments.append(GPXTrackSegment(points))
     return written

@@ -12,7 +12,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.sources.bags.compression import ZSTD_MAGIC, expanded
 from yolo_bev_ros.sources.bags.definitions import store_for
-from yolo_bev_ros.sources.bags.files import open_storage, storage_files
+from yolo_bev_ros.sources.bags.files import find_contents, open_storage
 from yolo_bev_ros.sources.bags.storage import BagTopic, DamagedError, RawMessage, Run, Storage, merged
 
 # What rosbags raises for an unknown type, or for bytes that do not fit their type.
@@ -68,18 +68,23 @@ class Bag:
             self.problems.append(problem)
 
     def _open_files(self) -> None:
-        for number, file in enumerate(storage_files(self.path, self.report)):
+        contents = find_contents(self.path, self.report)
+        for number, file in enumerate(contents.files):
             try:
                 storage = self._files[file.name] = open_storage(file, Path(self._scratch.name, str(number)))
             except DamagedError as error:
                 self.report(f"{file.name} cannot be read: {error}")
                 continue
             for topic_id, topic in storage.topics.items():
-                self._add_topic(topic, storage.counts[topic_id])
+                storage.topics[topic_id] = replace(topic, type_name=contents.types.get(topic.name, topic.type_name))
+                self._add_topic(storage.topics[topic_id], storage.counts[topic_id])
             if storage.cut_short:
                 self.report(f"{file.name} was cut short; the {storage.counts.total()} readable messages are used")
         if not self._files:
             raise InputError(f"{self.path}: {'; '.join(self.problems)}")
+        found = sum(topic.count for topic in self.topics.values())
+        if found < contents.message_count and not self.problems:
+            self.report(f"it was cut short: it holds {found} of the {contents.message_count} messages in its metadata")
 
     def _add_topic(self, topic: BagTopic, count: int) -> None:
         known = self.topics.setdefault(topic.name, topic)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.parameter_file import read_yaml_mapping
 from yolo_bev_ros.sources.bags import mcap, ros1, sqlite
 from yolo_bev_ros.sources.bags.compression import ZSTD_MAGIC, expand_zstd_file
-from yolo_bev_ros.sources.bags.storage import DamagedError, Storage, read_at
+from yolo_bev_ros.sources.bags.storage import DamagedError, Storage, full_type_name, read_at
 
 METADATA = "metadata.yaml"
 STORAGE_NAME = re.compile(r"(?P<series>[^.].*?)(_(?P<part>\d+))?(?P<kind>\.(db3|mcap|bag))(\.zstd|\.active)?", re.I)
@@ -20,14 +21,26 @@ def is_bag(path: Path) -> bool:
     return path.is_file() and read_at(path, 0, 16).startswith((mcap.MAGIC, ros1.MAGIC, sqlite.MAGIC))
 
 
-def storage_files(path: Path, report: Callable[[str], None]) -> list[Path]:
+class Contents(NamedTuple):
+    files: list[Path]
     """In the order of recording."""
+    types: dict[str, str]
+    """By topic, from the metadata. As in rosbag2 they outrank the files', so editing them renames a type."""
+    message_count: int
+    """What the metadata promises."""
+
+
+def find_contents(path: Path, report: Callable[[str], None]) -> Contents:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if path.is_file() and path.name != METADATA:
-        return [path]
+        return Contents([path], {}, 0)
     folder = path if path.is_dir() else path.parent
-    listed = _listed_names(folder, report)
+    listed = _read_metadata(folder, report)
+    return listed._replace(files=_storage_files(folder, [file.name for file in listed.files], report))
+
+
+def _storage_files(folder: Path, listed: list[str], report: Callable[[str], None]) -> list[Path]:
     present = {file.name for file in folder.iterdir() if file.is_file()}
     # Compression that was interrupted, or undone by a player, leaves both forms of a file.
     names = {name for name in present if not (name.endswith(".zstd") and name.removesuffix(".zstd") in present)}
@@ -56,18 +69,20 @@ def _series_and_part(name: str) -> tuple[str, int]:
     return (match["series"] + match["kind"], int(match["part"] or 0)) if match else (name, 0)
 
 
-def _listed_names(folder: Path, report: Callable[[str], None]) -> list[str]:
-    """Only the names count: old versions put the folder's first name before them."""
-    if not (folder / METADATA).exists():
-        if not any(folder.glob("*.bag*")):
-            report(f"there is no {METADATA}, as when a recording is cut short; the files are read without it")
-        return []
-    try:
-        paths = read_yaml_mapping(folder / METADATA)["rosbag2_bagfile_information"]["relative_file_paths"]
-        return [re.split(r"[/\\]", listed)[-1] for listed in paths]
-    except (InputError, KeyError, TypeError):
-        report(f"{METADATA} is damaged, as when a recording is cut short; the files are read without it")
-        return []
+def _read_metadata(folder: Path, report: Callable[[str], None]) -> Contents:
+    if (folder / METADATA).exists():
+        try:
+            metadata = read_yaml_mapping(folder / METADATA)["rosbag2_bagfile_information"]
+            topics = [entry["topic_metadata"] for entry in metadata["topics_with_message_count"]]
+            # Of a listed file only the name counts: old versions put the folder's first name before it.
+            files = [folder / PureWindowsPath(listed).name for listed in metadata["relative_file_paths"]]
+            types = {topic["name"]: full_type_name(str(topic["type"])) for topic in topics}
+            return Contents(files, types, int(metadata["message_count"]))
+        except (ValueError, KeyError, TypeError):
+            report(f"{METADATA} is damaged, as when a recording is cut short; the files are read without it")
+    elif not any(folder.glob("*.bag*")):
+        report(f"there is no {METADATA}, as when a recording is cut short; the files are read without it")
+    return Contents([], {}, 0)
 
 
 def open_storage(path: Path, scratch: Path) -> Storage:

@@ -23,7 +23,7 @@ def open_sqlite(path: Path, scratch: Path) -> Storage:
         with closing(_connect(path)) as database:
             storage = Storage(_topics(database), cut_short=bool(logs))
             whole = not is_truncated(path) and _count_messages(path, database, storage)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         raise DamagedError(f"its list of topics cannot be read: {error}") from error
     if not whole:
         storage.cut_short = True
@@ -45,7 +45,6 @@ def _connect(path: Path) -> sqlite3.Connection:
     # Read-only alone would still leave -wal and -shm files beside the bag.
     database = sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False)
     database.execute("PRAGMA writable_schema = ON")  # Without it, a truncated file is refused outright.
-    database.row_factory = sqlite3.Row
     return database
 
 
@@ -54,11 +53,12 @@ def _topics(database: sqlite3.Connection) -> dict[int, BagTopic]:
     with suppress(sqlite3.DatabaseError):  # Bags from before Iron have no such table.
         query = "SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'"
         definitions = dict(database.execute(query).fetchall())
+    columns = {row[1] for row in database.execute("PRAGMA table_info(topics)")}
+    qos_column = "offered_qos_profiles" if "offered_qos_profiles" in columns else "''"
     return {
-        row["id"]: ros2_topic(
-            row["name"], row["type"], row.get("offered_qos_profiles") or "", definitions.get(row["type"], "")
-        )
-        for row in map(dict, database.execute("SELECT * FROM topics"))
+        topic_id: ros2_topic(str(name), str(type_name), str(qos), str(definitions.get(type_name, "")))
+        for topic_id, name, type_name, qos in database.execute(f"SELECT id, name, type, {qos_column} FROM topics")
+        if name and type_name
     }
 
 
@@ -67,6 +67,8 @@ def _count_messages(path: Path, database: sqlite3.Connection, storage: Storage) 
     try:
         rows = database.execute("SELECT topic_id, count(*), min(timestamp) FROM messages GROUP BY topic_id").fetchall()
     except sqlite3.DatabaseError:
+        return False
+    if not all(isinstance(row[2], int) for row in rows):
         return False
     if rows:
         storage.counts.update({topic_id: count for topic_id, count, _ in rows})
@@ -79,6 +81,7 @@ def _read_all(path: Path) -> Iterator[StoredMessage]:
         with closing(_connect(path)) as database:
             # Only the row numbers are sorted: a file without its index would otherwise sort every image.
             for (row_id,) in database.execute("SELECT id FROM messages ORDER BY timestamp, id"):
-                yield from database.execute("SELECT timestamp, topic_id, data FROM messages WHERE id = ?", (row_id,))
+                rows = database.execute("SELECT timestamp, topic_id, data FROM messages WHERE id = ?", (row_id,))
+                yield from (row for row in rows if tuple(map(type, row)) == (int, int, bytes))
     except sqlite3.DatabaseError as error:
         raise DamagedError(str(error)) from error

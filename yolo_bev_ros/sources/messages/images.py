@@ -127,8 +127,8 @@ def _rows(
     message: Message, data: NDArray[np.uint8], count: int, row_bytes: int, keep_padding: bool = False
 ) -> NDArray[np.uint8]:
     step = int(message.step) or row_bytes
-    # Buffers may be rounded up to a page; a whole row or more beyond that means that the header is wrong.
-    if step < row_bytes or not 0 <= len(data) - count * step < max(step, 4096):
+    # A driver may hand over a buffer that is rounded up. Much more than that means that the header is wrong.
+    if step < row_bytes or not 0 <= len(data) - count * step <= count * step // 50:
         raise InputError(
             f"a {message.width}x{message.height} {message.encoding} image needs {count} rows of at least {row_bytes} "
             f"bytes, but has step {message.step} and {len(data)} bytes of data"

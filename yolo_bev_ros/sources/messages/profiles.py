@@ -136,7 +136,7 @@ def _fix_datum(name: str, settings: Settings) -> AltitudeDatum:
         return settings.inputs.fix_datum
     for profile in candidate_profiles(settings):
         renamed = profile is PROFILES.get(settings.inputs.autopilot) and settings.inputs.fix_topic
-        if renamed or is_one_of(name, profile.names["fix"]):
+        if renamed or any(is_drivers(name, drivers_name) for drivers_name in profile.names["fix"]):
             return profile.fix_datum
     return "unknown"
 
@@ -144,6 +144,11 @@ def _fix_datum(name: str, settings: Settings) -> AltitudeDatum:
 def is_one_of(name: str, relative_names: tuple[str, ...]) -> bool:
     """In whichever namespace."""
     return f"/{name}".endswith(tuple(f"/{relative_name}" for relative_name in relative_names))
+
+
+def is_drivers(name: str, drivers_name: str) -> bool:
+    """MAVROS often runs under the drone's name in place of its own, and this plugin's name is telling enough."""
+    return is_one_of(name, (drivers_name.replace("mavros/global_position", "global_position"),))
 
 
 def short_type(type_name: str) -> str:

@@ -22,6 +22,7 @@ from yolo_bev_ros.sources.messages.profiles import (
     candidate_profiles,
     configured_name,
     describe_topics,
+    is_drivers,
     is_one_of,
     wrong_type,
 )
@@ -84,9 +85,7 @@ def _by_driver(role: Role, available: Mapping[str, str], settings: Settings) -> 
     usable = [name for name in available if available[name] in ROLE_TYPES[role] and not OF_THE_SHIP.search(name)]
     for profile in candidate_profiles(settings):
         for relative_name in () if profile is GENERIC else profile.names.get(role, ()):
-            # MAVROS often runs under the drone's name in place of its own, so its plugins' names must do.
-            ending = relative_name.replace("mavros/global_position", "global_position")
-            if matches := [name for name in usable if is_one_of(name, (ending,))]:
+            if matches := [name for name in usable if is_drivers(name, relative_name)]:
                 return matches
     return []
 
