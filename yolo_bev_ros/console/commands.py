@@ -1,0 +1,109 @@
+"""The operator's commands: what each must hold, and what it does."""
+
+import threading
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
+
+from yolo_bev_ros.console.station import Station
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.records import AlertState, LatLon, Zone
+
+EDITING_ZONES = threading.Lock()  # two consoles must not undo each other's change
+
+
+class Command(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
+
+
+class Acknowledge(Command):
+    command: Literal["acknowledge"]
+    ids: list[str]
+    """Those that the officer saw: an alert raised since then goes on sounding."""
+
+    def run(self, station: Station) -> None:
+        # Another console may have dealt with some of them already, which must not leave the rest sounding.
+        states = {alert.id: alert.state for alert in station.watch.alerts()}
+        for alert_id in dict.fromkeys(self.ids):
+            if states.get(alert_id, AlertState.ACTIVE) is AlertState.ACTIVE:
+                station.watch.acknowledge(alert_id)
+
+
+class Close(Command):
+    command: Literal["rescued", "false_alarm"]
+    id: str
+
+    def run(self, station: Station) -> None:
+        station.watch.close_alert(self.id, AlertState(self.command))
+
+
+class Reopen(Command):
+    command: Literal["reopen"]
+    id: str
+
+    def run(self, station: Station) -> None:
+        station.watch.reopen(self.id)
+
+
+class RaiseByHand(Command):
+    command: Literal["raise"]
+    drill: bool = False
+    ago_s: float = Field(0.0, ge=0)
+    """A span, not a time, since the browser's clock may be wrong."""
+
+    def run(self, station: Station) -> None:
+        time_s = station.watch.situation().time_s - self.ago_s if self.ago_s else None
+        station.watch.raise_by_hand(drill=self.drill, time_s=time_s)
+
+
+class Standby(Command):
+    command: Literal["standby"]
+    on: bool
+
+    def run(self, station: Station) -> None:
+        station.watch.set_standby(self.on)
+
+
+class AddZone(Command):
+    command: Literal["add_zone"]
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+    corners: list[tuple[float, float]]
+
+    def run(self, station: Station) -> None:
+        with EDITING_ZONES:
+            zones = station.watch.situation().zones
+            if any(zone.name == self.name for zone in zones):
+                raise InputError(f"there is already a zone named {self.name}")
+            station.watch.set_zones((*zones, Zone(self.name, tuple(LatLon(*corner) for corner in self.corners))))
+
+
+class RemoveZone(Command):
+    command: Literal["remove_zone"]
+    name: str
+
+    def run(self, station: Station) -> None:
+        with EDITING_ZONES:
+            station.watch.set_zones([zone for zone in station.watch.situation().zones if zone.name != self.name])
+
+
+class SetVideoAddress(Command):
+    command: Literal["video_address"]
+    address: str = Field(max_length=2000)
+
+    def run(self, station: Station) -> None:
+        if station.video_link is None:
+            raise InputError("this watch has no video link")
+        station.video_link.set_address(self.address.strip())
+
+
+AnyCommand = Acknowledge | Close | Reopen | RaiseByHand | Standby | AddZone | RemoveZone | SetVideoAddress
+COMMANDS: TypeAdapter[AnyCommand] = TypeAdapter(Annotated[AnyCommand, Field(discriminator="command")])
+
+
+def parse_command(body: bytes) -> AnyCommand:
+    try:
+        return COMMANDS.validate_json(body)
+    except ValidationError as error:
+        # The value is left out of the message, as an address may hold a password.
+        fault = error.errors()[0]
+        raise InputError(": ".join([*map(str, fault["loc"][1:2]), fault["msg"]])) from None

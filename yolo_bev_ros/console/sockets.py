@@ -1,0 +1,61 @@
+"""The two WebSockets of a page. Video has its own, so that no alert waits behind a picture."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from aiohttp import WSCloseCode, web
+
+from yolo_bev_ros.console.feed import Feed
+from yolo_bev_ros.console.video import Video
+
+HEARTBEAT_S = 10.0  # a tablet carried out of range frees its place after one and a half of these
+
+
+class Sockets:
+    def __init__(self, feed: Feed, video: Video, max_clients: int) -> None:
+        self._feed, self._video, self._max_clients = feed, video, max_clients
+        self._live: set[web.WebSocketResponse] = set()
+        self._watching: set[web.WebSocketResponse] = set()
+
+    async def live(self, request: web.Request) -> web.WebSocketResponse:
+        return await self._serve(request, self._live, self._feed.messages(), on_message=lambda: None)
+
+    async def video(self, request: web.Request) -> web.WebSocketResponse:
+        """One picture answers each message, so a page is sent no more than it can show."""
+        asked = asyncio.Event()
+        return await self._serve(request, self._watching, self._video.pictures(asked), on_message=asked.set)
+
+    async def close(self, _: web.Application) -> None:
+        closing = [socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in self._live | self._watching]
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*closing), 0.5)
+
+    async def _serve(
+        self,
+        request: web.Request,
+        peers: set[web.WebSocketResponse],
+        messages: AsyncIterator[str | bytes],
+        on_message: Callable[[], None],
+    ) -> web.WebSocketResponse:
+        socket = web.WebSocketResponse(heartbeat=HEARTBEAT_S, compress=False, max_msg_size=1024, timeout=1)
+        await socket.prepare(request)
+        if len(peers) >= self._max_clients:
+            reason = f"The limit of {self._max_clients} open pages (console.max_clients) is reached. Close another."
+            await socket.close(code=WSCloseCode.TRY_AGAIN_LATER, message=reason.encode())
+            return socket
+        peers.add(socket)
+        sender = asyncio.create_task(_send(socket, messages))
+        try:
+            async for _ in socket:
+                on_message()
+        finally:
+            sender.cancel()
+            peers.discard(socket)
+        return socket
+
+
+async def _send(socket: web.WebSocketResponse, messages: AsyncIterator[str | bytes]) -> None:
+    with suppress(ConnectionError):
+        async for message in messages:
+            await (socket.send_str(message) if isinstance(message, str) else socket.send_bytes(message))

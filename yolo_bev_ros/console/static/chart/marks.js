@@ -1,0 +1,77 @@
+// What moves: ship, drone, camera footprint, contacts, alerts and the search plan; and the zones.
+import { $ } from "../dom.js";
+import { isActive, selectedAlert, state } from "../state.js";
+import { layer } from "./pen.js";
+
+const DRIFT_SHOWN_S = 180;
+const SHIP = "M0 -17 C6 -10 7 -4 7 2 V14 H-7 V2 C-7 -4 -6 -10 0 -17Z";
+const DRONE = "M0 -11 L8 9 L0 4 L-8 9Z";
+const ARROWHEAD = "M0 0 L5 10 H-5Z";
+const CROSS = "M-14 0 H14 M0 -14 V14";
+
+layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
+  const { situation, alerts, plan, draftZone } = state;
+  if (!situation) return;
+  const selected = selectedAlert();
+  situation.zones.forEach((zone) => drawZone(pen, zone));
+  pen.route(situation.footprint, situation.searching ? { fill: "view-fill", stroke: "view" } : { stroke: "quiet", dash: [4, 4] }, true);
+  // While the person is in view, the place to go is the person.
+  if (plan && plan.alert_id === selected?.id && !selected.in_view) pen.route(plan.waypoints, { stroke: "plan", dash: [8, 4] });
+  if (situation.ship && selected?.position) pen.route([situation.ship.at, selected.position.at], { stroke: "quiet", width: 1, dash: [2, 4] });
+  if (situation.ship) drawCraft(pen, situation.ship, SHIP, "ink", "Ship");
+  if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view", "Drone");
+  situation.contacts.filter((contact) => contact.position).forEach((contact) => drawContact(pen, contact));
+  alerts.filter((alert) => alert.position && alert !== selected).forEach((alert) => drawAlert(pen, alert));
+  if (selected?.position) drawSelected(pen, selected);
+  if (draftZone) drawDraft(pen, draftZone);
+});
+
+function drawZone(pen, { name, corners }) {
+  pen.route(corners, { fill: "zone-fill", stroke: "zone", dash: [6, 3] }, true);
+  const [x, y] = corners.map((corner) => pen.pixel(corner)).reduce((top, pixel) => (pixel[1] < top[1] ? pixel : top));
+  pen.text([x, y - 10], `No alarms: ${name}`, "zone", "center");
+}
+
+function drawDraft(pen, corners) {
+  pen.route(corners, { fill: "zone-fill", stroke: "zone", width: 2 }, true);
+  corners.forEach((corner) => pen.circle(pen.pixel(corner), 5, { fill: "zone" }));
+  pen.symbol([pen.size.x / 2, pen.size.y / 2], CROSS, 0, { stroke: "ink" });
+}
+
+function drawCraft(pen, { at, heading_deg: headingDeg }, shape, colour, name) {
+  const [x, y] = pen.pixel(at);
+  if (headingDeg === null) pen.circle([x, y], 8, { fill: colour, stroke: "sea" });
+  else pen.symbol([x, y], shape, headingDeg, { fill: colour, stroke: "sea" });
+  pen.text([x, y + 25], name, colour, "center");
+}
+
+function drawContact(pen, { state: kind, name, position }) {
+  if (kind === "alerted") return;
+  const [x, y] = pen.pixel(position.at);
+  const colour = kind === "tentative" ? "caution" : "quiet";
+  const label = { suppressed: "suppressed", muted: "closed", object: name.replaceAll("_", " ") }[kind];
+  if (label) pen.ellipse(position, { stroke: "graticule", width: 1 });
+  pen.circle([x, y], 4, { stroke: colour, width: 2 });
+  if (label) pen.text([x + 9, y], label, colour);
+}
+
+function drawAlert(pen, alert, fill) {
+  const pixel = pen.pixel(alert.position.at);
+  pen.ellipse(alert.position, { fill, stroke: fill ? "person" : "person-faint", dash: alert.in_view ? [] : [5, 4] });
+  drawDrift(pen, pixel, alert.drift_mps, fill ? "person" : "person-faint");
+  pen.circle(pixel, 5, isActive(alert) ? { fill: "person", stroke: "sea" } : { fill: "sea", stroke: "person", width: 3 });
+}
+
+function drawSelected(pen, alert) {
+  const [x, y] = pen.pixel(alert.position.at);
+  drawAlert(pen, alert, "person-fill");
+  pen.circle([x, y], 11, { stroke: "person", width: 2 });
+  pen.text([x, y - 24], `${alert.test ? "TEST " : ""}MOB ${alert.id}`, "person", "center");
+}
+
+function drawDrift(pen, [x, y], driftMps, colour) {
+  const [east, north] = driftMps.map((speed) => (speed * DRIFT_SHOWN_S) / pen.metresPerPixel);
+  if (Math.hypot(east, north) < 18) return;
+  pen.lines([[[x, y], [x + east, y - north]]], { stroke: colour });
+  pen.symbol([x + east, y - north], ARROWHEAD, (Math.atan2(east, north) * 180) / Math.PI, { fill: colour });
+}

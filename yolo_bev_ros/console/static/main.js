@@ -1,0 +1,18 @@
+// Each module attaches itself to its part of the page.
+import "./alarm.js";
+import "./alert-card.js";
+import "./alert-list.js";
+import "./chart/zones.js";
+import "./chart/marks.js";
+import "./chart/backdrop.js";
+import "./chart/view.js";
+import "./health.js";
+import "./header.js";
+import "./history.js";
+import "./manual.js";
+import "./search.js";
+import "./video.js";
+import "./video-address.js";
+import { connect } from "./link.js";
+
+connect();

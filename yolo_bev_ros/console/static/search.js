@@ -1,0 +1,32 @@
+// The search plan for the alert on the card, and its downloads.
+import { $, setAttribute, setText, show } from "./dom.js";
+import { on, selectedAlert, state, update } from "./state.js";
+
+const REFRESH_MS = 3000;
+let asked = { address: null, atMs: 0 };
+let pattern = ""; // the watch's own, until the officer chooses
+
+const address = (format) => `alerts/${state.selectedId}/plan.${format}?pattern=${pattern}`;
+
+async function refresh() {
+  const wanted = selectedAlert()?.position ? address("json") : null;
+  if (wanted === asked.address && (!wanted || performance.now() - asked.atMs < REFRESH_MS)) return;
+  asked = { address: wanted, atMs: performance.now() };
+  const plan = wanted && (await fetch(wanted).then((answer) => answer.json()).catch(() => null));
+  if (wanted === asked.address) update({ plan });
+}
+
+on(["alerts", "selectedId"], refresh);
+$("pattern").onchange = ({ target }) => {
+  pattern = target.value;
+  refresh();
+};
+
+on(["plan"], ({ plan }) => {
+  show($("search"), plan);
+  if (!plan) return;
+  if (!pattern && $("pattern").value !== plan.pattern) $("pattern").value = plan.pattern;
+  setText($("plan-text"), plan.text);
+  setAttribute($("plan-gpx"), "href", address("gpx"));
+  setAttribute($("plan-qgc"), "href", address("plan"));
+});

@@ -1,0 +1,49 @@
+"""The annotated video: drawn only when a page asks for it, and once for all pages."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+
+import cv2
+
+from yolo_bev_ros.outputs.drawing import draw_result
+from yolo_bev_ros.records import FrameResult
+from yolo_bev_ros.settings.console import ConsoleSettings
+from yolo_bev_ros.watch import Watch
+
+JPEG_QUALITY = 75
+POLL_S = 0.05
+
+
+class Video:
+    def __init__(self, watch: Watch, settings: ConsoleSettings) -> None:
+        self._watch, self._settings = watch, settings
+        self._drawing = asyncio.Lock()
+        self._drawn: FrameResult | None = None
+        self._drawn_at_s = -float("inf")
+        self._jpeg = b""
+
+    async def pictures(self, asked: asyncio.Event) -> AsyncIterator[bytes]:
+        """A newer JPEG each time that `asked` is set."""
+        sent = b""
+        while await asked.wait():
+            wait_s = await self._draw_if_due()
+            if self._jpeg is sent:
+                await asyncio.sleep(wait_s)
+            else:
+                asked.clear()
+                yield (sent := self._jpeg)
+
+    async def _draw_if_due(self) -> float:
+        """Returns how long to wait before trying again."""
+        async with self._drawing:
+            wait_s = self._drawn_at_s + 1 / self._settings.video_fps - time.monotonic()
+            result = self._watch.latest_result
+            if wait_s <= 0 and result is not None and result is not self._drawn:
+                self._drawn, self._drawn_at_s = result, time.monotonic()
+                self._jpeg = await asyncio.to_thread(self._encoded, result)
+        return wait_s if wait_s > 0 else POLL_S
+
+    def _encoded(self, result: FrameResult) -> bytes:
+        picture = draw_result(result, self._settings.video_width_px)
+        return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()

@@ -1,0 +1,121 @@
+"""Records as the page wants them."""
+
+import math
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+from yolo_bev_ros.console import wording
+from yolo_bev_ros.console.station import Station
+from yolo_bev_ros.geo.earth import Place, bearing_deg_of
+from yolo_bev_ros.records import Alert, Check, Contact, Level, Pose, Position, SearchPlan, Ship, Situation
+
+View = dict[str, Any]
+Outline = list[tuple[float, float]]
+
+KNOT_MPS = wording.NAUTICAL_MILE_M / 3600
+CLOSED_LISTED = 200
+STALLED = Check("watch", Level.ERROR, "its clock has stopped, so nothing here is current")
+
+
+def setup(station: Station) -> View:
+    chart = station.chart
+    return {
+        "name": station.name,
+        "video_fps": station.settings.video_fps,
+        "closed_listed": CLOSED_LISTED,
+        "chart": chart and {"min_zoom": chart.min_zoom, "max_zoom": chart.max_zoom, "credit": str(chart.attribution)},
+    }
+
+
+def alert(alert: Alert) -> View:
+    drift_mps = math.hypot(alert.drift_east_mps, alert.drift_north_mps)
+    drift_deg = bearing_deg_of(alert.drift_east_mps, alert.drift_north_mps)
+    return {
+        "id": alert.id,
+        "state": alert.state.value,
+        "state_text": wording.STATES[alert.state],
+        "test": wording.test_mark(alert),
+        "manual": alert.manual,
+        "in_view": alert.in_view,
+        "first_seen_s": alert.first_seen_s,
+        "last_seen_s": alert.last_seen_s,
+        "updated_s": alert.updated_s,
+        "position": alert.position and _position(alert.position),
+        "range": None if alert.range_m is None else wording.distance(alert.range_m),
+        "bearing": _bearing(alert.bearing_deg),
+        "camera_bearing": _bearing(alert.camera_bearing_deg),
+        "drift_mps": (round(alert.drift_east_mps, 3), round(alert.drift_north_mps, 3)),
+        "drift": f"{drift_mps / KNOT_MPS:.1f} kn towards {wording.bearing(drift_deg)}" if drift_mps > 0.03 else None,
+        "picture": f"alerts/{alert.id}/picture.jpg?v={zlib.crc32(alert.chip_jpeg):x}" if alert.chip_jpeg else None,
+    }
+
+
+def situation(now: Situation, station: Station, stalled: bool) -> View:
+    return {
+        "time_s": now.time_s,
+        "origin": now.origin.value,
+        "drone": now.drone and _drone(now.drone),
+        "ship": now.ship and _ship(now.ship),
+        "footprint": outline(now.footprint),
+        "searching": now.searching and not stalled,
+        "standby": now.standby,
+        "contacts": [_contact(contact) for contact in now.contacts],
+        "zones": [{"name": zone.name, "corners": outline(zone.corners)} for zone in now.zones],
+        "checks": [_check(check) for check in ((STALLED, *now.checks) if stalled else now.checks)],
+        "video_address": station.video_link and station.video_link.address_shown,
+    }
+
+
+def plan(plan: SearchPlan) -> View:
+    return {
+        "alert_id": plan.alert_id,
+        "pattern": plan.pattern,
+        "waypoints": outline(plan.waypoints),
+        "text": f"Sweep width {plan.sweep_width_m:.0f} m at a height of {plan.height_m:.0f} m",
+    }
+
+
+def outline(corners: Iterable[Place]) -> Outline:
+    return [_point(corner) for corner in corners]
+
+
+def _point(place: Place) -> tuple[float, float]:
+    return round(place.latitude_deg, 6), round(place.longitude_deg, 6)
+
+
+def _place(place: Place) -> View:
+    return {"at": _point(place), "text": wording.latitude_longitude(place)}
+
+
+def _position(position: Position) -> View:
+    major_m, minor_m, bearing_deg = position.ellipse_95
+    ellipse = (round(major_m, 1), round(minor_m, 1), round(bearing_deg))
+    return {**_place(position), "ellipse": ellipse, "within": wording.distance(math.ceil(major_m))}
+
+
+def _bearing(bearing_deg: float | None) -> str | None:
+    return None if bearing_deg is None else wording.bearing(bearing_deg)
+
+
+def _drone(pose: Pose) -> View:
+    height = f"{pose.height_m:.0f} m" + (" (assumed)" if "height" in pose.assumed else "")
+    return {**_place(pose), "heading_deg": pose.yaw_deg, "height": height}
+
+
+def _ship(ship: Ship) -> View:
+    return {**_place(ship), "heading_deg": ship.heading_deg, "heading": _bearing(ship.heading_deg)}
+
+
+def _contact(contact: Contact) -> View:
+    return {
+        "id": contact.id,
+        "name": contact.class_name,
+        "state": contact.state.value,
+        "position": contact.position and _position(contact.position),
+        "suppressed_because": contact.suppressed_because,
+    }
+
+
+def _check(check: Check) -> View:
+    return {"name": check.name, "level": check.level.name.lower(), "message": check.message}
