@@ -18,7 +18,9 @@ Assignments = Annotated[
 def option_for(setting_name: str, flag: str) -> Any:
     """A short flag for one setting, with the help that the setting declares."""
     field = declared()[setting_name]
-    return typer.Option(flag, help=field.description, show_default=False if field.default is None else str(field.default))
+    return typer.Option(
+        flag, help=field.description, show_default=False if field.default is None else str(field.default)
+    )
 
 
 def settings_from(params: Path | None, assignments: list[str] | None, flags: dict[str, Any] | None = None) -> Settings:

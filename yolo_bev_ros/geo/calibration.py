@@ -26,8 +26,8 @@ def make_calibration(
     fx_px, _, cx_px, _, fy_px, cy_px = matrix[:6]
     if min(fx_px, fy_px) <= 0:
         raise InputError("the camera is uncalibrated: its focal length is not above 0")
-    if not (0 < cx_px < width_px and 0 < cy_px < height_px):
-        raise InputError(f"the principal point {cx_px:g}, {cy_px:g} is outside the {width_px}x{height_px} picture")
+    if min(width_px, height_px) <= 0:
+        raise InputError(f"the calibration's picture size is {width_px}x{height_px}")
     model_name = model_name.strip().lower()
     equidistant = model_name in EQUIDISTANT_MODELS
     if not equidistant and model_name not in POLYNOMIAL_MODELS and any(coefficients):
@@ -67,6 +67,10 @@ def from_field_of_view(horizontal_deg: float, width_px: int, height_px: int) -> 
 
 def scaled_to(lens: Calibration, width_px: int, height_px: int) -> Calibration:
     """The same lens for a resized picture. One of another shape is taken to be a central crop of the sensor."""
+    if _size_is_misstated(lens):
+        fits_frame = abs(2 * lens.cx_px / width_px - 1) < 0.05
+        size_px = (width_px, height_px) if fits_frame else (round(2 * lens.cx_px + 1), round(2 * lens.cy_px + 1))
+        lens = replace(lens, width_px=size_px[0], height_px=size_px[1])
     if (lens.width_px, lens.height_px) == (width_px, height_px):
         return lens
     scale = max(width_px / lens.width_px, height_px / lens.height_px)
@@ -84,8 +88,14 @@ def scaled_to(lens: Calibration, width_px: int, height_px: int) -> Calibration:
 def doubt_about(lens: Calibration, width_px: int, height_px: int) -> str | None:
     """Why this calibration may not describe pictures of that size."""
     stated = f"{lens.width_px}x{lens.height_px}"
-    if max(abs(lens.cx_px / lens.width_px - 0.5), abs(lens.cy_px / lens.height_px - 0.5)) > 0.15:
-        return f"the calibration's principal point is far from the centre of its {stated} picture"
+    if _size_is_misstated(lens):
+        return f"the calibration says {stated}, but its principal point is the centre of another size"
     if abs(lens.width_px * height_px / (lens.height_px * width_px) - 1) > 0.02:
         return f"the calibration is for {stated}, another shape than {width_px}x{height_px}"
     return None
+
+
+def _size_is_misstated(lens: Calibration) -> bool:
+    """Some drivers give the sensor's camera matrix with the size of their output."""
+    across, down = 2 * lens.cx_px / lens.width_px, 2 * lens.cy_px / lens.height_px
+    return min(across, down) > 0 and abs(across / down - 1) < 0.06 and abs(math.log(across)) > 0.25

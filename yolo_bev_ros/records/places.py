@@ -71,6 +71,8 @@ class Pose:
     yaw_sigma_deg: float
     tilt_sigma_deg: float
     focal_sigma_ratio: float
+    timing_sigma_m: tuple[float, float] = (0.0, 0.0)
+    """How far east and north the drone flies in the error between the stamps of pictures and fixes."""
     assumed: tuple[str, ...] = ()
     """Which of "height", "tilt", "heading" and "lens" were not measured."""
 

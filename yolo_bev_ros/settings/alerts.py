@@ -1,7 +1,20 @@
 """When a contact alerts, and where alerts are kept."""
 
+from pathlib import Path
+
+from pydantic import Field
+
 from yolo_bev_ros.settings.section import Section
 
 
 class AlertSettings(Section):
-    pass
+    neutral_score: float = Field(0.55, gt=0.05, lt=0.95)
+    """A person score above this is evidence for a person, and one below it against. Lower alerts more readily."""
+    evidence_s: float = Field(0.3, gt=0, le=10)
+    """How long a clearly seen person takes to alert. A doubtful one takes longer."""
+    min_height_m: float = Field(5.0, ge=0, le=100)
+    """Until the drone is this far above the launch deck, or clear of the ship, people raise no alert. 0 is off."""
+    standby: bool = False
+    """Start in standby, in which people are shown but raise no alert."""
+    log_file: Path | None = None
+    """The incident log. Unset, it is in ~/.local/state/yolo_bev_ros, one for each namespace."""

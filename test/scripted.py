@@ -1,0 +1,160 @@
+"""A scripted scene for driving a real Watch cheaply: the detector is replaced by exact geometry."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from pyproj import Geod
+from scipy.spatial.transform import Rotation
+
+from yolo_bev_ros.records import (
+    Attitude,
+    Calibration,
+    Detections,
+    Fix,
+    Frame,
+    LatLon,
+    Origin,
+    RelativeAltitude,
+    ShipFix,
+)
+from yolo_bev_ros.settings import load_settings
+from yolo_bev_ros.watch import Watch
+
+GEOD = Geod(ellps="WGS84")
+HOME = LatLon(54.0, 7.0)
+START_S = 1_800_000_000.0
+WIDTH_PX, HEIGHT_PX, FOCAL_PX = 960, 540, 700.0
+CLASS_NAMES = ("person", "boat")
+
+
+def place(east_m, north_m, home=HOME):
+    bearing_deg = math.degrees(math.atan2(east_m, north_m))
+    longitude_deg, latitude_deg, _ = GEOD.fwd(home[1], home[0], bearing_deg, math.hypot(east_m, north_m))
+    return LatLon(latitude_deg, longitude_deg)
+
+
+def metres_between(first, second):
+    return GEOD.inv(first.longitude_deg, first.latitude_deg, second.longitude_deg, second.latitude_deg)[2]
+
+
+class ScriptedDetector:
+    """Finds whatever is in `boxes`: rows of (left, top, right, bottom, score[, class id])."""
+
+    runtime = "scripted"
+    class_names = CLASS_NAMES
+
+    def __init__(self, boxes=()):
+        self.boxes = list(boxes)
+        self.followed = None
+
+    def detect(self, image, follow_xyxy=None):
+        self.followed = follow_xyxy
+        rows = np.array([(*box, 0)[:6] for box in sorted(self.boxes, key=lambda box: -box[4])], float).reshape(-1, 6)
+        return Detections(rows[:, :4], rows[:, 4], rows[:, 5].astype(np.int64), CLASS_NAMES)
+
+
+@dataclass
+class Thing:
+    east_m: float
+    north_m: float
+    score: float = 0.9
+    length_m: float = 1.2
+    velocity_mps: tuple = (0.0, 0.0)
+    class_id: int = 0
+
+
+@dataclass
+class Scene:
+    """Change any field between calls to `fly`. Places are metres east and north of HOME."""
+
+    things: list = field(default_factory=list)
+    settings: dict = field(default_factory=dict)
+    origin: Origin = Origin.LIVE
+    drone_m: tuple = (0.0, 0.0)
+    velocity_mps: tuple = (0.0, 0.0)
+    height_m: float = 40.0
+    yaw_deg: float = 0.0
+    pitch_deg: float = -90.0
+    yaw_bias_deg: float = 0.0
+    fix_error_m: tuple = (0.0, 0.0)
+    noise: float = 0.0
+    """1 is half a metre of GPS noise, a third of a degree of attitude noise and a pixel of box noise."""
+    ship_m: tuple | None = None
+    ship_velocity_mps: tuple = (0.0, 0.0)
+    telemetry: tuple = ("fix", "height", "attitude", "lens")
+    rate_hz: float = 10.0
+    time_s: float = START_S
+    seed: int = 0
+
+    def __post_init__(self):
+        self.random = np.random.default_rng(self.seed)
+        self.sea = self.random.integers(40, 120, (HEIGHT_PX + 64, WIDTH_PX, 3), np.uint8)
+        self.image = None
+        self.detector, self.events, self.frames = ScriptedDetector(), [], 0
+        self.start()
+
+    def start(self):
+        """A new watch, as after a restart."""
+        self.watch = Watch(
+            load_settings(None, {"position.deck_height_m": 0, **self.settings}), self.origin, self.detector
+        )
+        self.watch.add_listener(self.events.append)
+
+    @property
+    def alerts(self):
+        return self.watch.alerts()
+
+    def check(self, name):
+        return next(check for check in self.watch.situation().checks if check.name == name)
+
+    def fly(self, seconds):
+        """Returns the last frame's result."""
+        for _ in range(max(round(seconds * self.rate_hz), 1)):
+            self._advance(1 / self.rate_hz)
+            self.frames += 1
+            self.detector.boxes = [box for thing in self.things if (box := self.box_of(thing))]
+            image = self.sea[self.frames % 64 :][:HEIGHT_PX] if self.image is None else self.image
+            self.watch.tick(self.time_s)
+            result = self.watch.process(Frame(self.time_s, image))
+        return result
+
+    def wait(self, seconds):
+        """Time and telemetry go on, with no frames."""
+        for _ in range(round(seconds)):
+            self._advance(1.0)
+            self.watch.tick(self.time_s)
+
+    def box_of(self, thing):
+        to_ned = Rotation.from_euler("ZYX", (self.yaw_deg, self.pitch_deg, 0), degrees=True)
+        offset_m = (thing.north_m - self.drone_m[1], thing.east_m - self.drone_m[0], self.height_m)
+        ahead, right, down = to_ned.inv().apply(offset_m)
+        x, y = np.array((right, down)) / ahead * FOCAL_PX + (WIDTH_PX / 2, HEIGHT_PX / 2) + self._noise(1.0, 2)
+        half_px = thing.length_m / ahead * FOCAL_PX / 2
+        if ahead > 0 and 0 < x < WIDTH_PX and 0 < y < HEIGHT_PX:
+            return x - half_px, y - half_px, x + half_px, y + half_px, thing.score, thing.class_id
+        return None
+
+    def _noise(self, sigma, count):
+        return self.random.normal(0, sigma * self.noise, count)
+
+    def _advance(self, step_s):
+        self.time_s = time_s = self.time_s + step_s
+        self.drone_m = np.add(self.drone_m, np.multiply(self.velocity_mps, step_s))
+        for thing in self.things:
+            thing.east_m += thing.velocity_mps[0] * step_s
+            thing.north_m += thing.velocity_mps[1] * step_s
+        yaw_noise_deg, pitch_noise_deg = self._noise(0.33, 2)
+        samples = {
+            "fix": Fix(time_s, *place(*(self.drone_m + self.fix_error_m + self._noise(0.5, 2)))),
+            "height": RelativeAltitude(time_s, self.height_m),
+            "attitude": Attitude(
+                time_s, self.yaw_deg + self.yaw_bias_deg + yaw_noise_deg, self.pitch_deg + pitch_noise_deg
+            ),
+            "lens": Calibration(time_s, WIDTH_PX, HEIGHT_PX, FOCAL_PX, FOCAL_PX, 479.5, 269.5),
+        }
+        for name in self.telemetry:
+            self.watch.feed(samples[name])
+        if self.ship_m is not None:
+            self.ship_m = np.add(self.ship_m, np.multiply(self.ship_velocity_mps, step_s))
+            self.watch.feed(ShipFix(time_s, *place(*self.ship_m)))

@@ -1,0 +1,92 @@
+"""One Kalman filter for each track, all stepped together.
+
+A state is position, velocity, and the pose's biases in units of their own sigma. A sighting is the position plus
+the biases' effect, so that an error which swings as the drone turns or flies past is not taken for drift.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yolo_bev_ros.geo.drift import WANDER_M2PS
+from yolo_bev_ros.geo.projection import BIAS_MEMORY_S
+from yolo_bev_ros.records import FloatArray
+
+PLACE, VELOCITY, BIAS = slice(0, 2), slice(2, 4), slice(4, None)
+MEMORY_S = np.array(list(BIAS_MEMORY_S.values()))
+SIZE = 4 + len(MEMORY_S)
+
+SWIMMER_SIGMA_MPS, SWIMMER_AGILITY_M2PS3 = 0.8, 0.001
+# Where the pose is not measured, the camera's own motion shows as the target's.
+CAMERA_SIGMA_MPS, CAMERA_AGILITY_M2PS3 = 6.0, 8.0
+UNTRUSTED_CARRY_RATIO = 0.35
+"""Of the camera's reported motion in a step. A jump in telemetry thus stays inside the gate."""
+
+
+class Filters:
+    def __init__(self) -> None:
+        self.means, self.covariances = np.empty((0, SIZE)), np.empty((0, SIZE, SIZE))
+
+    def start(self, planes_m: FloatArray, bias_m: FloatArray, noises_m: FloatArray, measured: bool) -> None:
+        """Appends a filter for each row."""
+        means, roots = np.zeros((len(planes_m), SIZE)), np.tile(np.eye(SIZE), (len(planes_m), 1, 1))
+        means[:, PLACE] = planes_m
+        roots[:, PLACE, PLACE] *= noises_m[:, None, None]
+        roots[:, PLACE, BIAS] = -bias_m
+        roots[:, VELOCITY, VELOCITY] *= SWIMMER_SIGMA_MPS if measured else CAMERA_SIGMA_MPS
+        self.means = np.concatenate((self.means, means))
+        self.covariances = np.concatenate((self.covariances, roots @ _transposed(roots)))
+
+    def keep(self, chosen: NDArray[Any]) -> None:
+        self.means, self.covariances = self.means[chosen], self.covariances[chosen]
+
+    def predict(self, step_s: float, carries_m: FloatArray, measured: bool) -> None:
+        """`carries_m` is how far each track's pixel moved over the sea, according to the telemetry."""
+        retained = np.exp(-step_s / MEMORY_S)
+        transition, noise = np.diag([1, 1, 1, 1, *retained]), np.diag([0, 0, 0, 0, *(1 - retained**2)])
+        transition[PLACE, VELOCITY] = np.eye(2) * step_s
+        agility = SWIMMER_AGILITY_M2PS3 if measured else CAMERA_AGILITY_M2PS3
+        noise[:4, :4] = np.kron(
+            agility * np.array(((step_s**3 / 3, step_s**2 / 2), (step_s**2 / 2, step_s))), np.eye(2)
+        )
+        noise[PLACE, PLACE] += np.eye(2) * WANDER_M2PS * step_s
+        self.means = self.means @ transition.T
+        self.covariances = transition @ self.covariances @ transition.T + noise
+        self.covariances[:, PLACE, PLACE] += UNTRUSTED_CARRY_RATIO**2 * carries_m[:, :, None] * carries_m[:, None]
+
+    def expect(self, bias_m: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Where each track should be sighted, and the covariance of that."""
+        observation = _observation(bias_m)
+        return (observation @ self.means[..., None])[..., 0], observation @ self.covariances @ _transposed(observation)
+
+    def shift(self, shift_m: FloatArray) -> None:
+        """The picture moved in a way that the pose did not tell."""
+        self.means[:, PLACE] += shift_m
+        self.covariances[:, PLACE, PLACE] += np.eye(2) * 0.01 * (shift_m @ shift_m)
+
+    def correct(self, rows: list[int], planes_m: FloatArray, bias_m: FloatArray, noises_m: FloatArray) -> None:
+        observation, covariances = _observation(bias_m), self.covariances[rows]
+        seen = observation @ covariances
+        innovation = seen @ _transposed(observation) + np.eye(2) * noises_m[:, None, None] ** 2
+        gains = _transposed(np.linalg.solve(innovation, seen))
+        self.means[rows] += (gains @ (planes_m[..., None] - observation @ self.means[rows, :, None]))[..., 0]
+        covariances = covariances - gains @ seen
+        self.covariances[rows] = (covariances + _transposed(covariances)) / 2
+
+    def observed_velocity(self, row: int) -> tuple[float, float, float | None]:
+        """East, north and sigma from the sightings alone, with the starting guess taken out again."""
+        variance = float(self.covariances[row, VELOCITY, VELOCITY].diagonal().max())
+        information = 1 / variance - 1 / SWIMMER_SIGMA_MPS**2
+        if information < 1:
+            return 0.0, 0.0, None
+        east_mps, north_mps = (self.means[row, VELOCITY] / variance / information).tolist()
+        return east_mps, north_mps, information**-0.5
+
+
+def _observation(bias_m: FloatArray) -> FloatArray:
+    return np.concatenate((np.broadcast_to(np.eye(2, 4), (len(bias_m), 2, 4)), bias_m), axis=2)
+
+
+def _transposed(matrices: FloatArray) -> FloatArray:
+    return matrices.transpose(0, 2, 1)

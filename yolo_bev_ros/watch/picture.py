@@ -1,0 +1,58 @@
+"""Whether a picture is live, and whether anyone could be seen in it."""
+
+import cv2
+import numpy as np
+
+from yolo_bev_ros.records import FloatArray, Image
+
+FROZEN_AFTER_S = 2.0
+SAMPLE_SIZE_PX = (160, 90)
+DARK_LEVEL = 20.0
+"""The brightest tenth of a dark picture stays under this, of 255."""
+BLANK_TEXTURE = 0.6
+"""Mean difference between samples a dozen pixels apart; even a calm sea has more."""
+FOG_TEXTURE, FOG_LEVEL, FOG_COLOUR = 1.5, 130.0, 20.0
+CHIP_PX, CHIP_BOXES, CHIP_LEAST_PX = 192, 3.0, 64
+
+
+class PictureJudge:
+    def __init__(self) -> None:
+        self.repeated = self.frozen = False
+        self.blind_because: str | None = None
+        self._sample: Image | None = None
+        self._changed_s = 0.0
+
+    def see(self, image: Image, time_s: float) -> None:
+        rows, columns = (
+            max(side // wanted, 1) for side, wanted in zip(image.shape, SAMPLE_SIZE_PX[::-1], strict=False)
+        )
+        sample = np.ascontiguousarray(image[::rows, ::columns])
+        self.repeated = self._sample is not None and np.array_equal(sample, self._sample)
+        if not self.repeated:
+            self._sample, self._changed_s = sample, time_s
+            self.blind_because = _blindness(sample)
+        self.frozen = abs(time_s - self._changed_s) > FROZEN_AFTER_S
+
+
+def _blindness(sample: Image) -> str | None:
+    grey = cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY)
+    if np.count_nonzero(grey > DARK_LEVEL) < grey.size / 10:
+        return "too dark"
+    # Averaging first keeps sensor noise from passing for waves.
+    smooth = cv2.blur(grey.astype(np.float32), (2, 2))
+    texture = float(np.abs(smooth[2:] - smooth[:-2]).mean()) if len(smooth) > 2 else 0.0
+    colour = cv2.mean(sample)[:3]
+    if texture < FOG_TEXTURE and min(colour) > FOG_LEVEL and max(colour) - min(colour) < FOG_COLOUR:
+        return "fog or glare"
+    return "featureless: sky, fog or a covered lens" if texture < BLANK_TEXTURE else None
+
+
+def chip_jpeg(image: Image, box_xyxy: FloatArray) -> bytes:
+    """A magnified square round the box, for the officer to judge by."""
+    left, top, right, bottom = box_xyxy
+    zoom = CHIP_PX / max(CHIP_BOXES * (right - left), CHIP_BOXES * (bottom - top), CHIP_LEAST_PX)
+    to_chip = np.array(
+        ((zoom, 0, (CHIP_PX - zoom * (left + right)) / 2), (0, zoom, (CHIP_PX - zoom * (top + bottom)) / 2))
+    )
+    chip = cv2.warpAffine(image, to_chip, (CHIP_PX, CHIP_PX), flags=cv2.INTER_CUBIC)
+    return cv2.imencode(".jpg", chip, (cv2.IMWRITE_JPEG_QUALITY, 85))[1].tobytes()
