@@ -36,6 +36,15 @@ def read_secret_file(path: Path) -> str:
     return secret
 
 
+def is_indirect(setting: str) -> bool:
+    return setting.strip().startswith((FROM_FILE, FROM_ENVIRONMENT))
+
+
+def read_token(path: Path | None, variable: str) -> str | None:
+    """From the file if there is one, or else from that environment variable."""
+    return read_secret_file(path) if path else os.environ.get(variable, "").strip() or None
+
+
 def scheme_of(address: str) -> str | None:
     """In lower case; None for a path."""
     url = _URL.match(address)
@@ -59,9 +68,11 @@ def shown(address: str) -> str:
     url = _URL.match(address)
     if not url:
         # A mistyped address is taken for a path, and still holds its password.
-        mistyped = re.search(r"[@?=]|:/|//", address) and not os.path.lexists(address)
+        mistyped = re.search(r"[@?=]|:/|//", address) and not (os.path.lexists(address) or address.startswith("/dev/"))
         return "(address hidden)" if mistyped else address
     scheme, authority, rest = url.groups()
+    if scheme.lower() == "serial":
+        return address
     place = authority.rpartition("@")[2]
     if "@" in rest or not _HOST_AND_PORT.fullmatch(place):
         return f"{scheme}://..."

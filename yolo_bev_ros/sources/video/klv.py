@@ -65,7 +65,7 @@ class KlvReader:
     def problem(self) -> str | None:
         if self._damaged:
             total = self._damaged + self.packets
-            return f"{self._damaged} of {total} KLV packets were dropped for a wrong checksum or length"
+            return f"{self._damaged} of {total} KLV packets have a wrong checksum or length (see video.klv_checksums)"
         if self._older_set_seen and not self.packets:
             return "its KLV is the older EG 0104 universal set; only MISB ST 0601 is read"
         return None

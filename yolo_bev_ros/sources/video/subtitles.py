@@ -57,6 +57,8 @@ def read_subtitles(path: Path, settings: VideoSettings, aspect: float = 16 / 9) 
 def samples_from_entries(entries: Iterable[Entry], settings: VideoSettings, aspect: float) -> list[Sample]:
     parser = _Parser(settings, aspect)
     samples = [sample for entry in entries if entry.lines and (sample := parser.parse(entry))]
+    if (start_s := parser.start_date_s) is not None:
+        samples = [s if s.date_s is not None else replace(s, date_s=start_s + s.time_s) for s in samples]
     return sorted(parser.in_true_order(samples), key=lambda sample: sample.time_s)
 
 
@@ -85,19 +87,19 @@ class _Parser:
     def __init__(self, settings: VideoSettings, aspect: float) -> None:
         self._settings = settings
         self._aspect = aspect
-        self._start_date_s: float | None = None
+        self.start_date_s: float | None = None
         self._unzoomed_mm: set[float] = set()
         self._unordered_example: str | None = None
 
     def parse(self, entry: Entry) -> Sample | None:
         text = "".join(entry.lines).lower().replace("\u2212", "-")
         date_s = self._date_s(text)
-        if date_s is not None and self._start_date_s is None:
-            self._start_date_s = date_s - (entry.start_s or 0.0)
+        if date_s is not None and self.start_date_s is None:
+            self.start_date_s = date_s - (entry.start_s or 0.0)
         if entry.start_s is not None:
             time_s = entry.start_s
-        elif date_s is not None and self._start_date_s is not None:
-            time_s = date_s - self._start_date_s
+        elif date_s is not None and self.start_date_s is not None:
+            time_s = date_s - self.start_date_s
         else:
             return None
         named = dict(_NAMED.findall(text.replace("longtitude", "longitude")))

@@ -1,0 +1,87 @@
+"""Each event as JSON, posted to a URL."""
+
+import asyncio
+import base64
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from yarl import URL
+
+from yolo_bev_ros.links.background import LinkError
+from yolo_bev_ros.links.endpoint import WEBHOOK_SCHEMES, Endpoint, checked_url
+from yolo_bev_ros.links.transports import open_link
+from yolo_bev_ros.notation import iso_time
+from yolo_bev_ros.outputs.ship.channel import Channel
+from yolo_bev_ros.outputs.ship.http import open_session
+from yolo_bev_ros.outputs.ship.summary import headline, position_of
+from yolo_bev_ros.records import AlertEvent, EventKind
+from yolo_bev_ros.settings.ship import ShipSettings
+
+TOKEN_VARIABLE = "YOLO_BEV_WEBHOOK_TOKEN"
+PROBE_S = 30.0
+ALREADY_KNOWN = 409
+
+
+class WebhookChannel(Channel):
+    name = "webhook"
+    confirms = True
+
+    def __init__(self, settings: ShipSettings) -> None:
+        super().__init__(settings)
+        self.update_period_s = settings.webhook_update_s or None
+
+    @asynccontextmanager
+    async def connected(self, address: str, on_peers_changed: Callable[[], None]) -> AsyncIterator[None]:
+        self._url, settings = URL(checked_url(address, WEBHOOK_SCHEMES)), self.settings
+        await self._probe()
+        async with open_session(
+            address, settings.webhook_token_file, TOKEN_VARIABLE, settings.ca_file
+        ) as self._session:
+            yield
+
+    async def send(self, event: AlertEvent) -> None:
+        body = document(event, self.settings.webhook_picture)
+        # A redirect would take the alert, and perhaps the token, somewhere that nobody configured.
+        async with self._session.post(self._url, json=body, allow_redirects=False) as response:
+            if not 200 <= response.status < 300 and response.status != ALREADY_KNOWN:
+                raise LinkError(f"it answered HTTP {response.status}")
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(PROBE_S)
+            await self._probe()
+
+    async def _probe(self) -> None:
+        """Connects and sends nothing, so that a dead receiver is known before someone is in the water."""
+        async with open_link(Endpoint("tcp", self._url.host or "", self._url.port or 0)):
+            pass
+
+
+def document(event: AlertEvent, with_picture: bool = False) -> dict[str, Any]:
+    alert, position = event.alert, position_of(event.alert)
+    body: dict[str, Any] = {
+        "version": 1,
+        "event": event.kind.value,
+        "time": iso_time(event.time_s),
+        "id": alert.id,
+        "state": alert.state.value,
+        "test": alert.is_test,
+        "origin": alert.origin.value,
+        "text": headline(alert),
+        "latitude": position and position.latitude_deg,
+        "longitude": position and position.longitude_deg,
+        "error_95_m": position and round(position.ellipse_95[0], 1),
+        "range_m": alert.range_m,
+        "bearing_deg": alert.bearing_deg,
+        "drift_east_mps": alert.drift_east_mps,
+        "drift_north_mps": alert.drift_north_mps,
+        "first_seen": iso_time(alert.first_seen_s),
+        "last_seen": iso_time(alert.last_seen_s),
+        "in_view": bool(alert.in_view),
+        "manual": alert.manual,
+        "confidence": float(alert.confidence),
+    }
+    if with_picture and alert.chip_jpeg and event.kind is not EventKind.UPDATED:
+        body["picture_jpeg_base64"] = base64.b64encode(alert.chip_jpeg).decode()
+    return body

@@ -1,0 +1,160 @@
+"""The ship's own position, heading, wind and current, from an NMEA 0183 link or log."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from yolo_bev_ros.addresses import resolve_address, shown
+from yolo_bev_ros.links.background import Background, explained, first_of
+from yolo_bev_ros.links.endpoint import Endpoint, parse_nmea_source
+from yolo_bev_ros.links.nmea import SentenceSplitter
+from yolo_bev_ros.links.transports import open_link
+from yolo_bev_ros.records import Check, Frame, Level, Record, ShipFix, Telemetry
+from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.sources.nmea_log import read_nmea_log
+from yolo_bev_ros.sources.nmea_sentences import FRESH_S, ShipInstruments
+
+CHECK_NAME = "NMEA in"
+RETRY_S = 1.0
+CHECK_PERIOD_S = 0.25
+LONGEST_PAUSE_S = 10.0
+
+
+class NmeaInput:
+    """Does nothing until `ship.nmea_in` is set. Records are stamped on `clock` as they arrive; a log plays in time."""
+
+    def __init__(
+        self,
+        settings: ShipSettings,
+        on_record: Callable[[Record], None],
+        on_check: Callable[[Check], None],
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._address, self._on_record, self._on_check, self._clock = settings.nmea_in, on_record, on_check, clock
+        self._instruments = ShipInstruments()
+        self._background: Background | None = None
+        self._shown = shown(self._address or "")
+        self._fault: str | None = None
+        self._heard_s = dict.fromkeys(("bytes", "sentence", "position"), float("-inf"))
+
+    def start(self) -> None:
+        if self._address and not self._background:
+            self._background = Background(CHECK_NAME, first_of(self._stay_connected(self._address), self._report()))
+
+    def stop(self) -> None:
+        if background := self._background:
+            self._background = None
+            background.stop()
+
+    async def _stay_connected(self, setting: str) -> None:
+        while True:
+            try:
+                address = resolve_address(setting)
+                self._shown, source = shown(address), parse_nmea_source(address)
+                await (self._play(source) if isinstance(source, Path) else self._listen(source))
+            except Exception as error:  # Whatever it was, the watch needs the ship's position back.
+                self._fault = f"{explained(error)}; retrying"
+            await asyncio.sleep(RETRY_S)
+
+    async def _listen(self, endpoint: Endpoint) -> None:
+        splitter = SentenceSplitter()
+        async with open_link(endpoint, receiving=True) as link:
+            self._fault = None
+            while True:
+                sentences = splitter.feed(await link.read())
+                self._heard_s["bytes"] = time.monotonic()
+                for sentence in sentences:
+                    self._heard_s["sentence"] = time.monotonic()
+                    self._hand_on(self._instruments.read(sentence, self._clock()))
+
+    async def _play(self, path: Path) -> None:
+        previous_s = None
+        for record in read_nmea_log(path):
+            await asyncio.sleep(0 if previous_s is None else min(max(record.time_s - previous_s, 0), LONGEST_PAUSE_S))
+            previous_s = max(record.time_s, previous_s or record.time_s)
+            self._hand_on(replace(record, time_s=self._clock()))
+        self._fault = "the log has ended"
+        await asyncio.Event().wait()
+
+    def _hand_on(self, record: Telemetry | None) -> None:
+        if isinstance(record, ShipFix):
+            self._heard_s["position"] = time.monotonic()
+        if record:
+            self._on_record(record)
+
+    async def _report(self) -> None:
+        reported = None
+        while True:
+            await asyncio.sleep(CHECK_PERIOD_S)
+            trouble = self._fault or self._trouble()
+            level, message = (
+                (Level.WARN, f"{self._shown}: {trouble}") if trouble else (Level.OK, f"reading {self._shown}")
+            )
+            if (check := Check(CHECK_NAME, level, message)) != reported:
+                self._on_check(reported := check)
+
+    def _trouble(self) -> str | None:
+        fresh = {name for name, heard_s in self._heard_s.items() if time.monotonic() - heard_s < FRESH_S}
+        if "position" in fresh:
+            return (
+                "no true heading, as nothing gives the magnetic variation"
+                if self._instruments.lacks_variation
+                else None
+            )
+        if "sentence" in fresh:
+            return "sentences arrive, but no valid position"
+        return (
+            "data arrives, but no sentence with a right checksum; is the baud rate right?"
+            if fresh
+            else "nothing arrives"
+        )
+
+
+def with_ship_input(
+    recording: Iterable[Record], settings: ShipSettings, on_check: Callable[[Check], None]
+) -> Iterator[Record]:
+    """The recording with the ship's telemetry among it: a log by its own times, a link as it arrives."""
+    if not settings.nmea_in:
+        return iter(recording)
+    source = parse_nmea_source(resolve_address(settings.nmea_in))
+    return (
+        _with_log(recording, source, on_check)
+        if isinstance(source, Path)
+        else _with_link(recording, settings, on_check)
+    )
+
+
+def _with_log(recording: Iterable[Record], path: Path, on_check: Callable[[Check], None]) -> Iterator[Record]:
+    log: Iterator[Telemetry] | None = None
+    waiting, used = None, False
+    for record in recording:
+        if isinstance(record, Frame):
+            if log is None:
+                log = read_nmea_log(path, near_s=record.time_s)
+                waiting = next(log)
+            while waiting and waiting.time_s <= record.time_s:
+                if record.time_s - waiting.time_s < FRESH_S:
+                    used = True
+                    yield waiting
+                waiting = next(log, None)
+        yield record
+    if not used:
+        on_check(Check(CHECK_NAME, Level.WARN, f"{path}: its times do not overlap the recording's, so it was not used"))
+
+
+def _with_link(
+    recording: Iterable[Record], settings: ShipSettings, on_check: Callable[[Check], None]
+) -> Iterator[Record]:
+    arrived: deque[Record] = deque(maxlen=1000)
+    link = NmeaInput(settings, arrived.append, on_check)
+    link.start()
+    try:
+        for record in recording:
+            while arrived and isinstance(record, Frame):
+                yield replace(arrived.popleft(), time_s=record.time_s)
+            yield record
+    finally:
+        link.stop()
