@@ -14,6 +14,7 @@ from yolo_bev_ros.settings.parameter_file import read_yaml_mapping
 
 POLYNOMIAL_MODELS = ("plumb_bob", "rational_polynomial", "")
 EQUIDISTANT_MODELS = ("equidistant", "fisheye")
+COEFFICIENT_COUNTS = (4, 5, 8, 12, 14)
 
 
 def make_calibration(
@@ -33,8 +34,8 @@ def make_calibration(
     if not equidistant and model_name not in POLYNOMIAL_MODELS and any(coefficients):
         raise InputError(f"distortion model {model_name!r} is not plumb_bob, rational_polynomial or equidistant")
     most = 4 if equidistant else 14
-    if any(coefficients[most:]):
-        raise InputError(f"{len(coefficients)} distortion coefficients are too many for {model_name}")
+    if any(coefficients[most:]) or (any(coefficients) and len(coefficients) not in COEFFICIENT_COUNTS):
+        raise InputError(f"{len(coefficients)} distortion coefficients do not fit {model_name}; is a decimal a comma?")
     return Calibration(time_s, width_px, height_px, fx_px, fy_px, cx_px, cy_px, coefficients[:most], equidistant)
 
 

@@ -31,7 +31,9 @@ def motion_at(fixes: Timeline[Fix] | Timeline[ShipFix], time_s: float, stale_aft
     if bracket is None:
         return None
     before, after, fraction, age_s = bracket
-    east_mps, north_mps = _velocity_mps(fixes.latest(after.time_s - VELOCITY_BASELINE_S) or after, after)
+    earlier = fixes.latest(after.time_s - VELOCITY_BASELINE_S) or after
+    later = after if earlier is not after else fixes.latest(after.time_s + VELOCITY_BASELINE_S) or after
+    east_mps, north_mps = _velocity_mps(earlier, later)
     altitude_m = after.altitude_m
     if before is after:
         east_m, north_m = (speed_mps * (time_s - before.time_s) for speed_mps in (east_mps, north_mps))

@@ -11,9 +11,21 @@ from yolo_bev_ros.errors import InputError
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
+class _NoRepeatsLoader(yaml.SafeLoader):
+    """PyYAML would silently drop the first of two sections with one name."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names: set[str] = set()
+        for key, _ in node.value:
+            if str(key.value) in names:
+                raise yaml.YAMLError(f"line {key.start_mark.line + 1}: {key.value} is given twice")
+            names.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def read_yaml_mapping(path: Path) -> dict[Any, Any]:
     try:
-        document = yaml.safe_load(path.read_bytes())
+        document = yaml.load(path.read_bytes(), _NoRepeatsLoader)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {error}") from error
     if not isinstance(document, dict):

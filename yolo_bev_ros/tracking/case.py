@@ -45,12 +45,13 @@ class Case:
     def take_sighting(self, weather: Weather) -> None:
         assert self.track
         sighting = self.track.firm
-        self.alert = replace(
-            self.alert,
-            last_seen_s=sighting.time_s,
-            confidence=self.track.confidence,
-            camera_bearing_deg=sighting.camera_bearing_deg,
-        )
+        if self.alert.is_open:
+            self.alert = replace(
+                self.alert,
+                last_seen_s=sighting.time_s,
+                confidence=self.track.confidence,
+                camera_bearing_deg=sighting.camera_bearing_deg,
+            )
         if sighting.position and not self._knows_better(sighting.position, sighting.time_s, weather):
             datum = Datum(sighting.time_s, sighting.position, *self.track.velocity)
             self.datum, self.sighting = _with_best_velocity(datum, self.earlier_datum), sighting
@@ -65,7 +66,7 @@ class Case:
             self.alert,
             updated_s=time_s,
             position=position,
-            in_view=self.live_track is not None and time_s - self.alert.last_seen_s < IN_VIEW_S,
+            in_view=self.alert.is_open and self.live_track is not None and time_s - self.alert.last_seen_s < IN_VIEW_S,
             drift_east_mps=velocity_mps[0],
             drift_north_mps=velocity_mps[1],
             range_m=range_m,

@@ -71,5 +71,7 @@ class Track:
             if weight >= 0:
                 self.firm, self.firm_sightings = sighting, self.firm_sightings + 1
         self.evidence_s = min(max(self.evidence_s + weight * step_s, 0.0), 2 * settings.evidence_s)
+        if self.evidence_s == 0 and weight < 0:
+            self.firm_sightings = 0
         self.convincing = self.evidence_s >= settings.evidence_s and self.firm_sightings >= MIN_FIRM_SIGHTINGS
         self.established |= self.convincing

@@ -1,0 +1,45 @@
+import pytest
+
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.settings import Settings, declared, load_settings, salvage_settings
+
+
+def test_every_setting_is_described():
+    assert [name for name, field in declared().items() if not field.description] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/**:\n  ros__parameters:\n    use_sim_time: true\n    position:\n      deck_height_m: 12\n",
+        "drone:\r\n  detect:\r\n    ros__parameters:\r\n      position.deck_height_m: '12.0'\r\n",
+        "\ufeffposition: {deck_height_m: 1.2e1}",
+    ],
+)
+def test_a_parameter_file_is_read_in_any_of_its_shapes(tmp_path, text):
+    (path := tmp_path / "ship.yaml").write_bytes(text.encode())
+    assert load_settings(path).position.deck_height_m == 12
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("position: {deck_height_m: '12,5'}", "position.deck_height_m: .*number"),
+        ("position: {deck_height_m: .nan}", "position.deck_height_m"),
+        ("deck_height_m: 12", "did you mean position.deck_height_m"),
+        ("search: {wind_speed_mps: 5}", "give both"),
+        ("a: {ros__parameters: {camera.delay_s: 1}}\nb: {ros__parameters: {camera.delay_s: 2}}", "two different"),
+        ("camera:\n  delay_s: 1\ncamera:\n  mount_yaw_deg: 2", "camera is given twice"),
+        ("camera:\n\tdelay_s: 1", "line 2"),
+    ],
+)
+def test_a_wrong_file_names_the_cause(tmp_path, text, cause):
+    (path := tmp_path / "ship.yaml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        load_settings(path)
+
+
+def test_salvage_keeps_the_right_values_and_names_each_wrong_one():
+    settings, problems = salvage_settings({"camera.delay_s": -1, "camera.mount_yaw_deg": 90, "camera.delay": 1})
+    assert (settings.camera.delay_s, settings.camera.mount_yaw_deg) == (Settings().camera.delay_s, 90)
+    assert sorted(problem.split(":")[0] for problem in problems) == ["camera.delay", "camera.delay_s"]

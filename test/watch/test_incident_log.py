@@ -1,0 +1,123 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from scripted import Scene, Thing, metres_between, place
+
+from yolo_bev_ros.outputs.incident_log import IncidentLog
+from yolo_bev_ros.records import AlertState, EventKind, Level, Origin, Zone
+from yolo_bev_ros.watch.journal import default_log_file
+
+
+@pytest.fixture
+def log_file(tmp_path):
+    return tmp_path / "ship" / "log.sqlite3"
+
+
+def scene_on(log_file, **fields):
+    return Scene([Thing(5, 3)], {"alerts.log_file": log_file}, **fields)
+
+
+def stored(log_file):
+    with closing(IncidentLog(log_file)) as log:
+        return [alert for alert, _ in log.latest()]
+
+
+def test_an_alert_is_on_the_disk_before_anyone_hears_of_it(log_file):
+    scene, on_disk = scene_on(log_file), []
+    scene.watch.add_listener(lambda event: on_disk.append(event.alert in stored(log_file)))
+    scene.fly(0.6)
+    scene.watch.acknowledge(scene.alerts[0].id)
+    assert on_disk == [True, True]
+
+
+def test_a_restart_restores_alerts_and_zones_and_doubles_nobody(log_file):
+    scene = scene_on(log_file)
+    zone = Zone("a'; DROP TABLE zones; --", (place(100, 0), place(200, 0), place(200, 90)))
+    scene.watch.set_zones([zone])
+    scene.things.append(Thing(-9, 0))
+    scene.fly(1)
+    first, second = scene.alerts
+    before = scene.watch.acknowledge(first.id), scene.watch.close_alert(second.id, AlertState.RESCUED)
+    scene.events.clear()
+    scene.start()  # without closing, as after a crash
+    assert tuple(scene.alerts) == before
+    assert [(event.kind, event.alert.id) for event in scene.events] == [(EventKind.RESTORED, first.id)]
+    assert scene.watch.situation().zones == (zone,)
+    scene.things.pop()
+    scene.wait(20)
+    scene.fly(2)
+    assert [(alert.state, alert.in_view) for alert in scene.alerts] == [
+        (AlertState.ACKNOWLEDGED, True),
+        (AlertState.RESCUED, False),
+    ]
+    assert [event.kind for event in scene.watch.history(second.id)] == [EventKind.RAISED, EventKind.CLOSED]
+
+
+@pytest.mark.parametrize("origin", [Origin.REPLAY, Origin.SIMULATION])
+def test_only_live_and_drill_alerts_enter_the_ships_log(log_file, origin):
+    scene = scene_on(log_file, origin=origin)
+    scene.fly(1)
+    assert scene.alerts
+    assert not log_file.exists()
+    scene_on(log_file).watch.raise_by_hand(drill=True)
+    assert [alert.origin for alert in stored(log_file)] == [Origin.DRILL]
+
+
+def test_each_namespace_has_its_own_log():
+    assert len({default_log_file(name) for name in ("/", "/a", "/a/b", "/a_b")}) == 4
+
+
+def test_a_locked_log_delays_no_alert_and_catches_up(log_file):
+    scene = scene_on(log_file)
+    with closing(sqlite3.connect(log_file)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        scene.fly(1)
+        assert scene.events[0].kind is EventKind.RAISED
+        assert "not stored" in scene.check("incident log").message
+    scene.fly(1.1)
+    assert scene.check("incident log").level is Level.OK
+    assert [alert.id for alert in stored(log_file)] == [scene.alerts[0].id]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("PRAGMA user_version = 99", "newer release"),
+        ("PRAGMA application_id = 0", "another program"),
+        (None, "not a data"),
+    ],
+)
+def test_a_file_that_is_not_ours_to_write_is_left_alone_and_alerts_go_out(log_file, script, cause):
+    IncidentLog(log_file).close()
+    if script:
+        with closing(sqlite3.connect(log_file)) as database:
+            database.execute(script)
+    else:
+        log_file.write_text("the captain's notes\n" * 100)
+    before = log_file.read_bytes()
+    scene = scene_on(log_file)
+    scene.fly(2)
+    assert scene.events[0].kind is EventKind.RAISED
+    assert cause in scene.check("incident log").message
+    assert log_file.read_bytes() == before
+
+
+def test_a_broken_listener_keeps_the_alert_from_no_other(log_file):
+    scene, heard = scene_on(log_file), []
+    scene.watch.add_listener(lambda event: 1 / 0)
+    scene.watch.add_listener(heard.append)
+    scene.fly(1)
+    assert heard[0].kind is EventKind.RAISED
+
+
+def test_a_log_in_format_1_opens_whole(tmp_path):
+    scene = scene_on(shutil.copy(Path(__file__).with_name("incidents-format-1.sqlite3"), tmp_path))
+    seen, drill = scene.alerts
+    assert (seen.state, drill.state, drill.origin) == (AlertState.ACKNOWLEDGED, AlertState.RESCUED, Origin.DRILL)
+    assert metres_between(seen.position, place(5, 3)) < 0.1
+    assert seen.chip_jpeg.startswith(b"\xff\xd8")
+    assert [event.kind for event in scene.watch.history(seen.id)][:2] == [EventKind.RAISED, EventKind.ACKNOWLEDGED]
+    assert [zone.name for zone in scene.watch.situation().zones] == ["beach"]
