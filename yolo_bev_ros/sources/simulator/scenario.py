@@ -21,6 +21,10 @@ class Story(str, Enum):
     REVISIT = "revisit"
     """The drone leaves the people, and comes back to where they have drifted."""
 
+    @classmethod
+    def _missing_(cls, value: object) -> None:
+        raise InputError(f"there is no story {value!r}; choose from {', '.join(story.value for story in cls)}")
+
 
 LIMITS = {
     "seed": (0, 2**63),

@@ -22,10 +22,13 @@ EARTH_RADII_M = (6.3e6, 6.4e6)
 @dataclass(frozen=True)
 class TrueObject:
     id: str
+    """The same in every frame; empty if the labels do not follow objects."""
     class_name: str
     box_xyxy: tuple[float, float, float, float] | None
     """None while it is out of the picture or under water."""
     place: LatLon | None
+    ignored: bool = False
+    """A region in which a box is neither right nor wrong."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class TruthFrame:
     time_s: float
     objects: tuple[TrueObject, ...]
     """Everyone in the water, and whatever else is in sight."""
+    has_boxes: bool = True
+    """False for a GPS track, which says nothing of the picture."""
 
     @property
     def people(self) -> list[TrueObject]:

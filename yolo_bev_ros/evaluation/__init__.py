@@ -1,0 +1,1 @@
+"""Scores and reports: how well the detector and the watch do against ground truth."""
