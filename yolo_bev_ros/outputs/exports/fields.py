@@ -1,7 +1,6 @@
 """What every format says of an alert or a track, under the same names."""
 
-from datetime import datetime, timezone
-
+from yolo_bev_ros.notation import iso_time, wrapped_longitude_deg
 from yolo_bev_ros.outputs.exports.tracks import Track, TrackPoint
 from yolo_bev_ros.records import Alert, Origin
 
@@ -15,14 +14,6 @@ ALERT_FIELDS = (
 )
 TRACK_FIELDS = ("track", "name", "test", "origin", "kind", "state", "alert_id")
 POINT_FIELDS = ("time", "time_s", "latitude", "longitude", "error_95_m")
-
-
-def utc(time_s: float) -> datetime:
-    return datetime.fromtimestamp(round(time_s, 3), timezone.utc)
-
-
-def iso_time(time_s: float) -> str:
-    return utc(time_s).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def marked(name: str, origin: Origin) -> str:
@@ -62,5 +53,5 @@ def point_fields(point: TrackPoint) -> dict[str, Value]:
 
 def lat_lon(point: TrackPoint) -> tuple[float, float]:
     """Some receivers count longitude from 0 to 360."""
-    longitude_deg = (point.longitude_deg + 180) % 360 - 180
+    longitude_deg = wrapped_longitude_deg(point.longitude_deg)
     return round(point.latitude_deg, DEGREE_DECIMALS), round(longitude_deg, DEGREE_DECIMALS)

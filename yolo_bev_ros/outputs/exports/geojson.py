@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
-from yolo_bev_ros.outputs.exports.fields import alert_fields, iso_time, lat_lon, track_fields
+from yolo_bev_ros.notation import iso_time
+from yolo_bev_ros.outputs.exports.fields import alert_fields, lat_lon, track_fields
 from yolo_bev_ros.outputs.exports.tracks import Track
 from yolo_bev_ros.records import Alert
 

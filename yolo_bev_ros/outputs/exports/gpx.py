@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from gpxpy.gpx import GPX, GPXRoute, GPXRoutePoint, GPXTrack, GPXTrackPoint, GPXTrackSegment, GPXWaypoint
 
-from yolo_bev_ros.outputs.exports.fields import DEGREE_DECIMALS, alert_fields, lat_lon, marked, track_fields, utc
+from yolo_bev_ros.notation import utc
+from yolo_bev_ros.outputs.exports.fields import DEGREE_DECIMALS, alert_fields, lat_lon, marked, track_fields
 from yolo_bev_ros.outputs.exports.tracks import Track
 from yolo_bev_ros.records import Alert, LatLon, Origin, SearchPlan
 

@@ -42,8 +42,8 @@ def alert_track(alert: Alert, history: Iterable[AlertEvent]) -> Track:
 class TrackRecorder:
     """Keeps a point a second for the drone and for each contact while it is seen. Glints are not kept."""
 
-    def __init__(self, origin: Origin) -> None:
-        self._origin = origin
+    def __init__(self, origin: Origin, keep_tentative: bool = False) -> None:
+        self._origin, self._keep_tentative = origin, keep_tentative
         self._drone = Track("drone", "drone", origin)
         self._contacts: dict[int, Track] = {}
 
@@ -51,12 +51,14 @@ class TrackRecorder:
         if result.pose:
             _extend(self._drone, TrackPoint(result.pose.time_s, result.pose.latitude_deg, result.pose.longitude_deg))
         for contact in result.contacts:
-            if contact.position and contact.box_xyxy and contact.state is not ContactState.TENTATIVE:
+            is_kept = self._keep_tentative or contact.state is not ContactState.TENTATIVE
+            if contact.position and contact.box_xyxy and is_kept:
                 _extend(self._track_of(contact), _point(contact.last_seen_s, contact.position))
 
     def tracks(self) -> list[Track]:
         """An object seen for under a second has no path."""
-        contacts = [track for track in self._contacts.values() if len(track.points) > 1 or track.kind == PERSON]
+        least_points = 1 if self._keep_tentative else 2
+        contacts = [each for each in self._contacts.values() if len(each.points) >= least_points or each.kind == PERSON]
         return contacts + ([self._drone] if self._drone.points else [])
 
     def _track_of(self, contact: Contact) -> Track:

@@ -12,7 +12,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.sources.bags.compression import ZSTD_MAGIC, expanded
 from yolo_bev_ros.sources.bags.definitions import store_for
-from yolo_bev_ros.sources.bags.files import find_contents, open_storage
+from yolo_bev_ros.sources.bags.files import METADATA, find_contents, open_storage
 from yolo_bev_ros.sources.bags.storage import BagTopic, DamagedError, RawMessage, Run, Storage, merged
 
 # What rosbags raises for an unknown type, or for bytes that do not fit their type.
@@ -21,7 +21,7 @@ UNDECODABLE = (SerdeError, TypesysError, KeyError, ValueError, AssertionError)
 
 class Bag:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path.parent if path.name == METADATA and path.is_file() else path
         self.topics: dict[str, BagTopic] = {}
         self.problems: list[str] = []
         """What is damaged or missing. Reading may add to it."""

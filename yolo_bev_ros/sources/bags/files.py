@@ -33,11 +33,10 @@ class Contents(NamedTuple):
 def find_contents(path: Path, report: Callable[[str], None]) -> Contents:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    if path.is_file() and path.name != METADATA:
+    if not path.is_dir():
         return Contents([path], {}, 0)
-    folder = path if path.is_dir() else path.parent
-    listed = _read_metadata(folder, report)
-    return listed._replace(files=_storage_files(folder, [file.name for file in listed.files], report))
+    listed = _read_metadata(path, report)
+    return listed._replace(files=_storage_files(path, [file.name for file in listed.files], report))
 
 
 def _storage_files(folder: Path, listed: list[str], report: Callable[[str], None]) -> list[Path]:

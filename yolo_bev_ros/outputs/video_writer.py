@@ -1,0 +1,43 @@
+"""Writes pictures as an H.264 video that keeps their timing."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from yolo_bev_ros.records import Image
+
+TICK = Fraction(1, 90_000)
+USUAL_RATE = 30
+LONGEST_PAUSE_S = 60.0
+
+
+class VideoWriter:
+    """A context manager. Every picture is brought to the size of the first."""
+
+    def __init__(self, path: Path) -> None:
+        self._container = av.open(f"file:{path}", "w", "mp4")
+        self._stream = self._container.add_stream("h264", USUAL_RATE, {"preset": "ultrafast", "crf": "23"})
+        self._stream.codec_context.time_base = TICK
+        self._last_s: float | None = None
+        self._ticks = 0
+
+    def __enter__(self) -> "VideoWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._last_s is not None:
+            self._container.mux(self._stream.encode(None))
+        self._container.close()
+
+    def write(self, picture: Image, time_s: float) -> None:
+        if self._last_s is None:
+            # 4:2:0 video has even sides.
+            self._stream.height, self._stream.width = (side + side % 2 for side in picture.shape[:2])
+        else:
+            step_s = time_s - self._last_s
+            self._ticks += max(round((step_s if 0 < step_s < LONGEST_PAUSE_S else 1 / USUAL_RATE) / TICK), 1)
+        self._last_s = time_s
+        frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+        frame.pts, frame.time_base = self._ticks, TICK
+        self._container.mux(self._stream.encode(frame))

@@ -1,0 +1,157 @@
+"""One replay: the watch, and everything that listens to it."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, nullcontext, suppress
+from itertools import chain
+from pathlib import Path
+
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.outputs.exports import TrackRecorder
+from yolo_bev_ros.outputs.ship import ShipSystems
+from yolo_bev_ros.records import (
+    AlertEvent,
+    Check,
+    Detections,
+    EventKind,
+    FloatArray,
+    FrameResult,
+    Image,
+    Level,
+    Origin,
+    Situation,
+)
+from yolo_bev_ros.replay.folder import SUMMARY, clear, write_exports
+from yolo_bev_ros.replay.pacing import paced, ticking
+from yolo_bev_ros.replay.recorder import Recorder
+from yolo_bev_ros.replay.summary import Summary
+from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.sources.nmea_input import with_ship_input
+from yolo_bev_ros.sources.recordings import Recording
+from yolo_bev_ros.watch import Watch
+from yolo_bev_ros.watch.core import FindsBoxes
+
+CHECKUP_EVERY_S = 1.0
+ONE_PICTURE = "one picture raises no alert, as that takes evidence over time; what it shows is in the tracks"
+
+
+class _StillDetector(Detector):
+    """There is no next frame to which leads could be put off."""
+
+    def detect(self, image: Image, follow_xyxy: FloatArray | None = None, min_score: float | None = None) -> Detections:
+        return self.detect_still(image, min_score)
+
+
+class Replay:
+    """A context manager. Its alerts are tests, and never enter the ship's log."""
+
+    def __init__(self, recording: Recording, settings: Settings, detector: FindsBoxes | None = None) -> None:
+        self._recording, self._settings = recording, settings
+        self._is_still = recording.kind == "still"
+        self._links: dict[str, Check] = {}
+        self._events: deque[AlertEvent] = deque()
+        self._tracks = TrackRecorder(Origin.REPLAY, keep_tentative=self._is_still)
+        self._summary = Summary(recording.name, recording.topics)
+        with ExitStack() as parts:
+            detector = detector or (_StillDetector if self._is_still else Detector)(settings.detection)
+            self.watch = parts.enter_context(Watch(settings, Origin.REPLAY, detector))
+            self._ship = ShipSystems(settings.ship, self._note_link)
+            parts.callback(self._ship.close)
+            self.watch.add_listener(self._ship.send)
+            self.watch.add_listener(self._note_event)
+            self.console_url = self._start_console(parts) if settings.console.enabled else None
+            self._parts = parts.pop_all()
+
+    def __enter__(self) -> "Replay":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parts.close()
+
+    @property
+    def link_warnings(self) -> list[str]:
+        """Of the ship's systems and the console. Whether the last alerts were delivered is known once closed."""
+        return [f"{check.name}: {check.message}" for check in self._links.values() if check.level is not Level.OK]
+
+    def run(
+        self,
+        folder: Path,
+        video: bool = False,
+        rate: float = 0.0,
+        on_frame: Callable[[FrameResult], None] | None = None,
+    ) -> Summary:
+        """Writes the results even after Ctrl-C. `rate` is a multiple of real time; 0 is as fast as it goes."""
+        summary, results = self._summary, self._results(rate)
+        with ticking(self.watch) if self._recording.kind == "stream" else nullcontext():
+            result = next(results, None)
+            if result is None:
+                raise InputError("; ".join([f"{summary.recording}: no frame can be read", *self._recording.notes]))
+            clear(folder)
+            try:
+                with Recorder(folder, Origin.REPLAY, video) as recorder:
+                    self._record(result, results, recorder, on_frame or (lambda _: None))
+            except KeyboardInterrupt:
+                summary.interrupted = True
+            finally:
+                results.close()
+                self._write_results(folder)
+        return summary
+
+    def serve_until_interrupted(self) -> None:
+        """Keeps the console and the ship's links up after the recording has ended."""
+        with ticking(self.watch), suppress(KeyboardInterrupt):
+            threading.Event().wait()
+
+    def _results(self, rate: float) -> Generator[FrameResult, None, None]:
+        records = with_ship_input(self._recording, self._settings.ship, self._note_link)
+        yield from self.watch.run(paced(records, rate) if rate else records)
+
+    def _record(
+        self,
+        first: FrameResult,
+        rest: Iterator[FrameResult],
+        recorder: Recorder,
+        on_frame: Callable[[FrameResult], None],
+    ) -> None:
+        checked_s = first.frame.time_s
+        for result in chain([first], rest):
+            self._summary.add_frame(result.frame.time_s)
+            self._tracks.add(result)
+            events = [self._events.popleft() for _ in range(len(self._events))]
+            is_due = abs(result.frame.time_s - checked_s) >= CHECKUP_EVERY_S
+            situation = self.watch.situation() if is_due or events else None
+            if situation and is_due:
+                checked_s = result.frame.time_s
+                self._check_up(situation)
+            recorder.add(result, events, situation)
+            on_frame(result)
+        situation = self.watch.situation()
+        recorder.add_last(situation)
+        self._check_up(situation)
+
+    def _check_up(self, situation: Situation) -> None:
+        self._summary.add_checkup(tuple(check for check in situation.checks if check.name not in self._links))
+
+    def _write_results(self, folder: Path) -> None:
+        summary = self._summary
+        summary.alerts, summary.tracks = self.watch.alerts(), self._tracks.tracks()
+        summary.notes = self._recording.notes + [ONE_PICTURE] * self._is_still
+        write_exports(folder, summary.alerts, summary.tracks, self.watch.search_plan())
+        (folder / SUMMARY).write_text(summary.as_json(), encoding="utf-8")
+
+    def _note_event(self, event: AlertEvent) -> None:
+        if event.kind is not EventKind.UPDATED:
+            self._events.append(event)
+
+    def _note_link(self, check: Check) -> None:
+        self._links[check.name] = check
+        # A link's state depends on the wall clock, so it reaches the output bag only where a person is watching.
+        if self._settings.console.enabled:
+            self.watch.report(check)
+
+    def _start_console(self, parts: ExitStack) -> str | None:
+        from yolo_bev_ros.console import Console  # Slow to import, and seldom wanted.
+
+        return parts.enter_context(Console(self.watch, self._settings.console)).url
