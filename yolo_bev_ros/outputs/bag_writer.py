@@ -1,5 +1,6 @@
 """Writes a ROS 2 bag, with the message definitions in it so that Foxglove needs no package of ours."""
 
+import re
 from pathlib import Path
 
 from rosbags.interfaces import (
@@ -40,11 +41,22 @@ class BagWriter:
         """`message` is of a type in message_types.typestore(); `time_s` is when it counts as received."""
         name = f"/{topic.lstrip('/')}"
         if name not in self._connections:
+            type_name = message.__msgtype__
             self._connections[name] = self._writer.add_connection(
-                name, message.__msgtype__, typestore=typestore(), offered_qos_profiles=[_qos(latched)]
+                name,
+                type_name,
+                msgdef=_definition(type_name),
+                rihs01=typestore().hash_rihs01(type_name),
+                offered_qos_profiles=[_qos(latched)],
             )
         time = stamp(max(time_s, 0.0))
         self._writer.write(self._connections[name], time.sec * NANOSECONDS + time.nanosec, serialize(message))
+
+
+def _definition(type_name: str) -> str:
+    """rosbags leaves text constants bare, and then cannot read one that starts like a number or with "false"."""
+    text, _ = typestore().generate_msgdef(type_name, ros_version=2)
+    return re.sub(r"^(string \w+=)(\w+)$", r'\1"\2"', text, flags=re.MULTILINE)
 
 
 def _qos(latched: bool) -> Qos:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from yolo_bev_ros.message_types import typestore
@@ -33,7 +33,10 @@ def store_for(type_name: str, recorded_definition: str = "") -> Typestore:
     definition = recorded_definition or FALLBACK_DEFINITIONS.get(type_name)
     if not definition or (type_name in known and type_name.startswith(STABLE_PACKAGES)):
         return typestore()
-    recorded = get_types_from_msg(definition, type_name)
+    try:
+        recorded = get_types_from_msg(definition, type_name)
+    except TypesysError:  # rosbags parses less than ROS allows.
+        return store_for(type_name) if recorded_definition else typestore()
     # ROS 1's header has a sequence number, which the conversion to CDR drops.
     recorded.pop("std_msgs/msg/Header", None)
     store = get_typestore(Stores.EMPTY)
