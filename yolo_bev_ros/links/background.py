@@ -7,11 +7,13 @@ import socket
 import ssl
 import threading
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Any, TypeVar
 
 from yolo_bev_ros.errors import InputError
 
 STOP_WAIT_S = 2.0
+
+Result = TypeVar("Result")
 
 
 class LinkError(Exception):
@@ -44,8 +46,8 @@ class Background:
                 self._loop.run_until_complete(asyncio.sleep(0))  # Transports close their sockets on the next turn.
 
 
-async def first_of(*jobs: Coroutine[Any, Any, None]) -> None:
-    """Ends, or fails, with the first job that does."""
+async def first_of(*jobs: Coroutine[Any, Any, Result]) -> Result:
+    """Ends, or fails, with the first job that does. A failure outranks an ending at the same moment."""
     tasks = [asyncio.ensure_future(job) for job in jobs]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -53,8 +55,17 @@ async def first_of(*jobs: Coroutine[Any, Any, None]) -> None:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-    for task in done:
-        task.result()
+    return max(done, key=lambda task: task.exception() is not None).result()
+
+
+async def within(timeout_s: float, job: Coroutine[Any, Any, Result]) -> Result:
+    """Before Python 3.12, asyncio.wait_for swallows a cancellation that comes just as the job ends."""
+
+    async def expire() -> Result:
+        await asyncio.sleep(timeout_s)
+        raise TimeoutError
+
+    return await first_of(job, expire())
 
 
 def explained(error: BaseException) -> str:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import serial
 
-from yolo_bev_ros.links.background import LinkError
+from yolo_bev_ros.links.background import LinkError, within
 from yolo_bev_ros.links.endpoint import Endpoint
 
 CONNECT_TIMEOUT_S = 3.0
@@ -103,7 +103,7 @@ class _Tcp:
 @asynccontextmanager
 async def _open_tcp(endpoint: Endpoint, tls: ssl.SSLContext | None) -> AsyncIterator[Link]:
     connecting = asyncio.open_connection(endpoint.host, endpoint.number, ssl=tls)
-    reader, writer = await asyncio.wait_for(connecting, CONNECT_TIMEOUT_S)
+    reader, writer = await within(CONNECT_TIMEOUT_S, connecting)
     with closing(writer):
         yield _Tcp(reader, writer)
 

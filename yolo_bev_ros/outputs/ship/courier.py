@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from yolo_bev_ros.addresses import resolve_address, shown
-from yolo_bev_ros.links.background import Background, explained, first_of
+from yolo_bev_ros.links.background import Background, explained, first_of, within
 from yolo_bev_ros.outputs.ship.channel import Channel
 from yolo_bev_ros.outputs.ship.outbox import Outbox
 from yolo_bev_ros.records import AlertEvent, Check, Level
@@ -85,7 +85,7 @@ class Courier:
                 outbox.repeat_closings(repeated_s := now_s)
             event = outbox.next(math.inf if self._finishing else now_s) if channel.has_peer else None
             if event:
-                await asyncio.wait_for(channel.send(event), SEND_TIMEOUT_S)
+                await within(SEND_TIMEOUT_S, channel.send(event))
                 outbox.sent(event, time.monotonic(), channel.confirms)
             # After a failure the link must first prove itself: a refusal comes only after something is sent.
             if not self._retry_s or time.monotonic() - connected_s >= IDLE_S:
