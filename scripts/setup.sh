@@ -48,6 +48,10 @@ interface_package() {
 add_missing_messages() {
   interface_package tf2_msgs
   echo 'geometry_msgs/TransformStamped[] transforms' > "$workspace/src/tf2_msgs/msg/TFMessage.msg"
+  interface_package mavros_msgs
+  printf '%s\n' 'std_msgs/Header header' 'uint8 target_'{system,component} 'uint16 flags' 'geometry_msgs/Quaternion q' \
+    'float32 angular_velocity_'{x,y,z} 'uint32 failure_flags' \
+    > "$workspace/src/mavros_msgs/msg/GimbalDeviceAttitudeStatus.msg"
   # This wheel is only unpacked, for its copy of the .msg files of vision_msgs 4.1.1.
   interface_package vision_msgs
   local download=$workspace/download
@@ -76,5 +80,5 @@ build() {
 [ -x "$venv/bin/pip" ] || make_venv
 once "pip-$(echo "$*" | cksum | cut -d' ' -f1)" "$(cat setup.py scripts/requirements-ros.txt | cksum)" \
   install_python_packages "$@"
-once messages "$(cat scripts/interface_package/* | cksum)" add_missing_messages
-once build "$({ cat CMakeLists.txt package.xml msg/* srv/*; ls -R config launch | grep -v pyc; } | cksum)" build
+once messages "$({ cat scripts/interface_package/*; declare -f add_missing_messages; } | cksum)" add_missing_messages
+once build "$({ cat CMakeLists.txt package.xml msg/* srv/* "$venv/done-messages"; ls -R config launch | grep -v pyc; } | cksum)" build

@@ -4,6 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
@@ -11,6 +13,7 @@ Message = Any
 """A rosbags or an rclpy message. Both are generated, and have the same fields."""
 
 NANOSECONDS = 1_000_000_000
+DTYPES = {"byte": "uint8", "char": "uint8"}
 
 # A link to the top-level msg/ folder, so that a wheel carries the same files that colcon builds.
 OUR_DEFINITIONS = Path(__file__).parent / "msg_definitions"
@@ -42,8 +45,23 @@ def typestore() -> Typestore:
 
 
 def make(type_name: str, /, **fields: Any) -> Message:
-    """A message of a type such as "sensor_msgs/msg/NavSatFix". Every field must be given."""
+    """A message of a type such as "sensor_msgs/msg/NavSatFix". Fields left out are zero or empty."""
+    for name, description in typestore().fielddefs[type_name][1]:
+        if name not in fields:
+            fields[name] = 1.0 if (type_name, name) == ("geometry_msgs/msg/Quaternion", "w") else _zero(description)
     return typestore().types[type_name](**fields)
+
+
+def _zero(description: Any) -> Any:
+    kind, detail = description
+    if kind == Nodetype.NAME:
+        return make(detail)
+    if kind == Nodetype.BASE:
+        return "" if detail[0] == "string" else np.dtype(DTYPES.get(detail[0], detail[0])).type().item()
+    element, length = detail[0], detail[1] if kind == Nodetype.ARRAY else 0
+    if element[0] == Nodetype.NAME or element[1][0] == "string":
+        return [_zero(element) for _ in range(length)]
+    return np.zeros(length, DTYPES.get(element[1][0], element[1][0]))
 
 
 def stamp(time_s: float) -> Message:

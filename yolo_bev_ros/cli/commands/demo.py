@@ -1,0 +1,32 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from yolo_bev_ros.cli.options import Assignments, Params, settings_from
+
+ROUNDS_HELP = "How often to tell the story; 0 is until Ctrl-C, the default at a terminal. Elsewhere the default is 1."
+
+
+def demo(
+    seed: Annotated[int, typer.Option(help="Chooses the sea, the ship and the flight.")] = 0,
+    people: Annotated[int, typer.Option(help="How many fall overboard.")] = 1,
+    seconds: Annotated[float | None, typer.Option(help="The length of a round. The whole story takes 60.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=0, help=ROUNDS_HELP)] = None,
+    fps: Annotated[float, typer.Option(help="The simulated camera's frame rate.")] = 15.0,
+    params: Params = None,
+    assignments: Assignments = None,
+) -> None:
+    """Fly the simulator through the real node, on loopback only: a fall, the alarm and the rescue."""
+    from yolo_bev_ros.ros import ros_command
+    from yolo_bev_ros.sources.simulator import Scenario
+
+    scenario = Scenario(seed=seed, people=people, seconds=seconds, fps=fps)
+    sections = settings_from(params, assignments).model_dump(mode="json", exclude_unset=True)
+    given = {f"{section}.{name}": value for section, values in sections.items() for name, value in values.items()}
+    if rounds is None:
+        rounds = 0 if sys.stdout.isatty() and seconds is None else 1
+    with ros_command():
+        from yolo_bev_ros.ros.demo import run_demo
+
+        run_demo(scenario, rounds, given, typer.echo)

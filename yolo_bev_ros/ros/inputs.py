@@ -1,0 +1,132 @@
+"""Subscribes to whichever of the wanted topics are published, each with the QoS of its publishers."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rosbags.serde import SerdeError
+
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.message_types import Message
+from yolo_bev_ros.records import Check, Level
+from yolo_bev_ros.ros.player import PLAYER_NAMES
+from yolo_bev_ros.ros.transport import lost_images_advice
+from yolo_bev_ros.ros.troubles import Troubles
+from yolo_bev_ros.ros.wire import decode, qos, subscribe
+from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.sources.messages import ROLE_TYPES, Role, Topic, TopicChoice, choose_topics
+
+SILENT_AFTER_S = 3.0
+# Every message is taken at once and only the newest image is kept, so a queue adds no lag.
+QUEUE_DEPTH = 10
+MOST_SUGGESTIONS = 3
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    topic: Topic
+    reliable: bool
+    latched: bool
+
+
+@dataclass
+class _Feed:
+    wanted: _Wanted
+    subscription: Any
+    heard_s: float
+
+
+class Inputs:
+    def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], troubles: Troubles) -> None:
+        self._node, self._on_message, self._troubles = node, on_message, troubles
+        self._feeds: dict[Role, _Feed] = {}
+        self.from_a_player = False
+
+    def refresh(self, settings: Settings) -> Check:
+        """Follows the graph as publishers come and go, and says what is still awaited."""
+        available = self._published_topics()
+        choice = choose_topics(available, settings, resolve=self._node.resolve_topic_name)
+        # A feed whose publisher has gone is kept, so that nothing is missed when its driver restarts.
+        for role in self._feeds.keys() - choice.topics.keys() - choice.missing.keys():
+            self._node.destroy_subscription(self._feeds.pop(role).subscription)
+        problems = [self._awaited(role, choice, available) for role in choice.missing if role in choice.required]
+        for role, topic in choice.topics.items():
+            try:
+                self._follow(topic)
+            except InputError as error:
+                problems.append(f"{topic.name}: {error}")
+            else:
+                problems += self._silence(self._feeds[role]) if role in choice.required else []
+        return _check(choice, problems)
+
+    def _published_topics(self) -> dict[str, str]:
+        names_and_types = self._node.get_topic_names_and_types()
+        return {
+            name: types[0] if len(types) == 1 else self._publishers_type(name)
+            for name, types in names_and_types
+            if self._node.count_publishers(name)
+        }
+
+    def _publishers_type(self, name: str) -> str:
+        """Subscribers, our own too, may know the topic under another type."""
+        return next((info.topic_type for info in self._node.get_publishers_info_by_topic(name)), "")
+
+    def _follow(self, topic: Topic) -> None:
+        publishers = self._node.get_publishers_info_by_topic(topic.name)
+        offers = [info.qos_profile for info in publishers if info.topic_type == topic.type_name]
+        # Best effort hears every publisher, but loses any image that overflows a buffer on its way.
+        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
+        latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        wanted, feed = _Wanted(topic, reliable, latched), self._feeds.get(topic.role)
+        if topic.role == "image":
+            self.from_a_player = any(info.node_name.startswith(PLAYER_NAMES) for info in publishers)
+        if feed and feed.wanted == wanted:
+            return
+        profile = qos(reliable, latched, QUEUE_DEPTH)
+        subscription = subscribe(self._node, topic.name, topic.type_name, profile, partial(self._receive, topic))
+        self._feeds[topic.role] = _Feed(wanted, subscription, time.monotonic())
+        if feed:
+            self._node.destroy_subscription(feed.subscription)
+        self._node.get_logger().info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
+
+    def _receive(self, topic: Topic, cdr: bytes) -> None:
+        with self._troubles.guard(topic.name):
+            if feed := self._feeds.get(topic.role):
+                feed.heard_s = time.monotonic()
+            try:
+                message = decode(cdr, topic.type_name)
+            except SerdeError as error:
+                raise InputError(str(error)) from error
+            self._on_message(topic, message)
+
+    def _silence(self, feed: _Feed) -> list[str]:
+        topic = feed.wanted.topic
+        sent_once = feed.wanted.latched or topic.role in ("camera_info", "home_altitude")
+        if sent_once or time.monotonic() - feed.heard_s < SILENT_AFTER_S:
+            return []
+        advice = f"; if it is sending, {lost_images_advice()}" if topic.role == "image" else ""
+        return [f"{topic.name} has a publisher, but nothing arrives{advice}"]
+
+    def _awaited(self, role: Role, choice: TopicChoice, available: dict[str, str]) -> str:
+        taken = {topic.name for topic in choice.topics.values()}
+        others = [
+            name
+            for name, type_name in sorted(available.items())
+            if type_name in ROLE_TYPES[role] and name not in taken and "/mob/" not in name
+        ]
+        hint = f" (inputs.{role}_topic could name {', '.join(others[:MOST_SUGGESTIONS])})" if others else ""
+        return choice.missing[role] + hint
+
+
+def _check(choice: TopicChoice, problems: list[str]) -> Check:
+    values: dict[str, str] = {role: topic.name for role, topic in choice.topics.items()}
+    values.update(choice.missing.items())
+    if problems:
+        blind = "image" in choice.missing
+        return Check("inputs", Level.ERROR if blind else Level.WARN, "; ".join(problems), values)
+    optional = "; optional: " + ", ".join(choice.missing.values()) if choice.missing else ""
+    return Check("inputs", Level.OK, f"every required topic is there{optional}", values)

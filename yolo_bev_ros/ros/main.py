@@ -1,0 +1,43 @@
+"""Runs the node until Ctrl-C or SIGTERM."""
+
+import signal
+import sys
+from collections.abc import Callable
+
+from yolo_bev_ros.errors import InputError
+
+
+def main() -> None:
+    # Unlike an exception, a flag cannot cut a command short, and a second Ctrl-C does no harm.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    try:
+        _run_until(lambda: bool(signals))
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _run_until(stopped: Callable[[], bool]) -> None:
+    # These take seconds to import, and the signal handlers must be in place meanwhile.
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    from yolo_bev_ros.ros.node import DetectNode
+    from yolo_bev_ros.ros.transport import prepare_for_large_images
+
+    prepare_for_large_images()
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot use the arguments or the parameter file: {error}") from error
+    node, executor = DetectNode(), SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stopped():
+            executor.spin_once()  # The node's timer wakes it several times a second.
+    finally:
+        node.destroy_node()
+        rclpy.try_shutdown()

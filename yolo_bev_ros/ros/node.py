@@ -1,0 +1,151 @@
+"""The node: joins the watch to topics, services, the video link, the console and the ship's systems."""
+
+import sys
+import time
+from contextlib import ExitStack
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from yolo_bev_ros.console import Console
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.message_types import NANOSECONDS, Message
+from yolo_bev_ros.outputs.ship import ShipSystems
+from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
+from yolo_bev_ros.ros.frames import FramePipeline
+from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
+from yolo_bev_ros.ros.parameters import declare_settings, read_settings
+from yolo_bev_ros.ros.publishers import Publishers
+from yolo_bev_ros.ros.reporter import Reporter
+from yolo_bev_ros.ros.services import Services
+from yolo_bev_ros.ros.troubles import Troubles
+from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.settings.detection import DetectionSettings
+from yolo_bev_ros.sources.messages import MessageConverter, Topic
+from yolo_bev_ros.sources.nmea_input import NmeaInput
+from yolo_bev_ros.sources.video import VideoLink, is_stream
+from yolo_bev_ros.watch import Watch
+
+GRAPH_PERIOD_S = 0.2
+
+
+class DetectNode(Node):
+    def __init__(self) -> None:
+        super().__init__("detect")
+        settings, problems = read_settings(self, sys.argv)
+        self._settings, detector = _with_detector(settings, problems)
+        declare_settings(self, self._settings)
+        self._troubles = Troubles(self.get_logger())
+        self._converter = MessageConverter(self._settings)
+        self._inputs = Inputs(self, self._on_message, self._troubles)
+        self._origin = _origin(self._settings, self._uses_sim_time())
+        self._clock_moved = self._now_s(), time.monotonic()
+        with ExitStack() as running:
+            self._watch = running.enter_context(
+                Watch(self._settings, self._origin, detector, name=self.get_namespace())
+            )
+            self._report_parameters(problems)
+            self._start_outputs(running)
+            self._start_links(running)
+            self._running = running.pop_all()
+        Services(self, self._watch, self._troubles)
+        self.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.get_logger().info(f"on watch ({self._origin.value}), detecting with {detector.runtime}")
+
+    def destroy_node(self) -> None:
+        self._running.close()
+        super().destroy_node()
+
+    def _report_parameters(self, problems: list[str]) -> None:
+        message = "; ".join(problems) + ". Defaults are used instead" if problems else "all accepted"
+        check = Check("parameters", Level.ERROR if problems else Level.OK, message)
+        self._watch.report(check)
+        self._troubles.log_changes([check])
+
+    def _start_outputs(self, running: ExitStack) -> None:
+        ship_systems = ShipSystems(self._settings.ship, self._watch.report)
+        running.callback(ship_systems.close)
+        self._watch.add_listener(ship_systems.send)
+        publishers = Publishers(self)
+        reporter = Reporter(
+            self._watch, publishers, self._troubles, self.get_logger(), self._now_s, self.get_namespace()
+        )
+        reporter.start()
+        running.callback(reporter.stop)
+        self._frames = FramePipeline(self._watch, self._origin, self._settings.node, publishers, self._troubles)
+        running.callback(self._frames.stop)
+
+    def _start_links(self, running: ExitStack) -> None:
+        settings, report = self._settings, self._watch.report
+        self._video_link = VideoLink(settings.video, self._on_record, report, self._records_now_s)
+        for link in (self._video_link, NmeaInput(settings.ship, self._on_record, report, self._records_now_s)):
+            link.start()
+            running.callback(link.stop)
+        if settings.console.enabled:
+            console = Console(self._watch, settings.console, self._video_link, self.get_namespace().strip("/"))
+            console.start()
+            running.callback(console.stop)
+            if console.url:
+                self.get_logger().info(f"console: {console.url}")
+
+    def _on_message(self, topic: Topic, message: Message) -> None:
+        if topic.role == "image":
+            for pending in self._converter.receive_image(message, self._now_s()):
+                self._frames.offer(pending.decode, message.header)
+        else:
+            for record in self._converter.convert(topic, message, self._now_s()):
+                self._on_record(record)
+
+    def _on_record(self, record: Record) -> None:
+        if isinstance(record, Frame):
+            self._frames.offer_from_link(record)
+        else:
+            self._watch.feed(record)
+
+    def _look_around(self) -> None:
+        with self._troubles.guard("finding the topics"):
+            # An address typed into the console takes the image topic's place, like one that was configured.
+            video = self._settings.video.model_copy(update={"address": self._video_link.address_shown or None})
+            self._watch.report(self._inputs.refresh(self._settings.model_copy(update={"video": video})))
+            self._watch.report(self._origin_check())
+            if self._uses_sim_time():
+                self._watch.report(self._clock_check())
+
+    def _origin_check(self) -> Check:
+        if self._origin is Origin.LIVE and self._inputs.from_a_player:
+            advice = "the images come from a bag, but alerts go out as live: start the node with node.origin:=replay"
+            return Check("origin", Level.WARN, advice)
+        return Check("origin", Level.OK, self._origin.value)
+
+    def _clock_check(self) -> Check:
+        """The watch measures silence on this clock, so it cannot notice that the clock itself has stopped."""
+        if self._now_s() != self._clock_moved[0]:
+            self._clock_moved = self._now_s(), time.monotonic()
+        if not self._now_s() or time.monotonic() - self._clock_moved[1] > SILENT_AFTER_S:
+            return Check("clock", Level.ERROR, "waiting for /clock, as use_sim_time is set")
+        return Check("clock", Level.OK, "simulated time is running")
+
+    def _uses_sim_time(self) -> bool:
+        return self.get_parameter("use_sim_time").value is True
+
+    def _now_s(self) -> float:
+        return float(self.get_clock().now().nanoseconds / NANOSECONDS)
+
+    def _records_now_s(self) -> float:
+        return self._converter.now(self._now_s())
+
+
+def _with_detector(settings: Settings, problems: list[str]) -> tuple[Settings, Detector]:
+    try:
+        return settings, Detector(settings.detection)
+    except InputError as error:
+        problems.append(f"detection: {error}")
+        return settings.model_copy(update={"detection": DetectionSettings()}), Detector(DetectionSettings())
+
+
+def _origin(settings: Settings, uses_sim_time: bool) -> Origin:
+    if settings.node.origin != "auto":
+        return Origin(settings.node.origin)
+    from_a_file = settings.video.address and not is_stream(settings.video.address)
+    return Origin.REPLAY if uses_sim_time or from_a_file else Origin.LIVE

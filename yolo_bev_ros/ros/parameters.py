@@ -1,0 +1,70 @@
+"""ROS parameters as settings. A wrong one gets a message and its default, as the watch must go on."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+
+from yolo_bev_ros.addresses import shown
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.geo.calibration import read_calibration_file
+from yolo_bev_ros.ros.wire import check_topic_name
+from yolo_bev_ros.settings import Settings, declared, salvage_settings
+from yolo_bev_ros.settings.parameter_file import ROS_OWN_PARAMETERS, read_parameter_file
+from yolo_bev_ros.sources.video.container import checked_address
+
+
+def read_settings(node: Node, arguments: Sequence[str]) -> tuple[Settings, list[str]]:
+    """The settings, and a message for each parameter that could not be used."""
+    # The public way to see every override would declare it, and so tell the whole network any password in it.
+    overrides = node._parameter_overrides
+    given = {name: given.value for name, given in overrides.items() if not name.startswith(ROS_OWN_PARAMETERS)}
+    problems = list(_meant_for_another_node(arguments, given, node.get_fully_qualified_name()))
+    for name, value in list(given.items()):
+        try:
+            if value and isinstance(value, str) and (check := _check_for(name)):
+                check(value)
+        except InputError as error:
+            problems.append(f"{name}: {error}")
+            del given[name]
+    settings, rejected = salvage_settings(given)
+    return settings, problems + rejected
+
+
+def declare_settings(node: Node, settings: Settings) -> None:
+    """Shows the values in use to `ros2 param`."""
+    sections = settings.model_dump(mode="json")
+    parameters = []
+    for name, field in declared().items():
+        section_name, field_name = name.split(".")
+        value = sections[section_name][field_name]
+        if isinstance(value, str) and (not field.repr or "://" in value):
+            value = shown(value)
+        descriptor = ParameterDescriptor(description=field.description or "", read_only=True)
+        parameters.append((name, "" if value is None else value, descriptor))
+    node.declare_parameters("", parameters, ignore_override=True)
+
+
+def _check_for(name: str) -> Callable[[str], Any] | None:
+    """What a setting's type cannot tell."""
+    if name.endswith("_topic"):
+        return check_topic_name
+    checks: dict[str, Callable[[str], Any]] = {
+        "camera.calibration_file": lambda path: read_calibration_file(Path(path)),
+        "video.address": checked_address,
+    }
+    return checks.get(name)
+
+
+def _meant_for_another_node(arguments: Sequence[str], given: dict[str, Any], node_name: str) -> Iterator[str]:
+    """ROS ignores, without a word, whatever stands under another node's name."""
+    for flag, path in pairwise(arguments):
+        if flag == "--params-file":
+            with contextlib.suppress(InputError):  # such as different values for several drones
+                ours = read_parameter_file(Path(path)).keys() & declared().keys()
+                if ours and not ours & given.keys():
+                    yield f"{path}: not used, as its settings are not under {node_name} or /**"

@@ -1,0 +1,86 @@
+"""Publishes alerts the moment that they happen, and the whole situation once a second."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from yolo_bev_ros.outputs.messages import Output, SituationMessages, alert_message
+from yolo_bev_ros.records import AlertEvent, EventKind
+from yolo_bev_ros.ros.publishers import Publishers
+from yolo_bev_ros.ros.troubles import Troubles
+from yolo_bev_ros.watch import Watch
+
+TICK_S = 0.1
+SITUATION_PERIOD_S = 1.0
+DISCOVERY_S = 2.0
+"""Until then, an input that is missing has most likely just not been discovered, and is not worth a line of log."""
+
+
+class Reporter:
+    """Its thread also ticks the watch, so that neither inference nor a flood of messages can stop that."""
+
+    def __init__(
+        self,
+        watch: Watch,
+        publishers: Publishers,
+        troubles: Troubles,
+        logger: Any,
+        clock: Callable[[], float],
+        namespace: str,
+    ) -> None:
+        self._watch, self._publishers, self._troubles = watch, publishers, troubles
+        self._logger, self._clock = logger, clock
+        self._messages = SituationMessages(namespace)
+        self._changed = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="reporter", daemon=True)
+
+    def start(self) -> None:
+        self._watch.add_listener(self._on_event)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._changed.set()
+        self._thread.join()
+
+    def _on_event(self, event: AlertEvent) -> None:
+        if event.kind is not EventKind.UPDATED:
+            with self._troubles.guard("publishing an alert"):
+                self._changed.set()
+                self._publishers.publish(Output.ALERT, alert_message(event.alert, event.kind))
+                self._logger.warning(describe(event))
+
+    def _run(self) -> None:
+        started_s = due_s = time.monotonic()
+        while not self._stopping:
+            changed = self._changed.wait(min(TICK_S, due_s - time.monotonic()))
+            self._changed.clear()
+            with self._troubles.guard("the watch's tick"):
+                self._watch.tick(self._clock())
+            if changed or time.monotonic() >= due_s:
+                due_s = time.monotonic() + SITUATION_PERIOD_S
+                with self._troubles.guard("publishing the situation"):
+                    self._publish_situation(log=time.monotonic() - started_s > DISCOVERY_S)
+
+    def _publish_situation(self, log: bool) -> None:
+        self._watch.report(self._troubles.faults_check())
+        situation = self._watch.situation()
+        for output, message in self._messages.messages(situation, self._publishers.is_heard(Output.MARKERS)):
+            self._publishers.publish(output, message)
+        if log:
+            self._troubles.log_changes(situation.checks)
+
+
+def describe(event: AlertEvent) -> str:
+    alert = event.alert
+    what = alert.state.value.replace("_", " ") if event.kind is EventKind.CLOSED else event.kind.value
+    words = [f"{f'TEST ({alert.origin.value}) ' if alert.is_test else ''}MAN OVERBOARD {alert.id} {what}:"]
+    if position := alert.position:
+        words.append(f"{position.latitude_deg:.6f}, {position.longitude_deg:.6f} within {position.ellipse_95[0]:.0f} m")
+    else:
+        words.append("position unknown")
+    if alert.range_m is not None and alert.bearing_deg is not None:
+        words.append(f"({alert.range_m:.0f} m from the ship, bearing {round(alert.bearing_deg) % 360:03})")
+    return " ".join(words)
