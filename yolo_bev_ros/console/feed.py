@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from yolo_bev_ros.console import views
 from yolo_bev_ros.console.station import Station
-from yolo_bev_ros.records import AlertEvent
+from yolo_bev_ros.records import AlertEvent, AlertState, EventKind
 
 BEAT_S = 0.5
 SEARCHED_EVERY_S = 3.0
@@ -33,6 +33,7 @@ class Feed:
         self._beating: asyncio.Task[None] | None = None
         self._beat_now = asyncio.Event()
         self._open_changed = self._closed_changed = True
+        self._found_again: set[str] = set()
         self._publish("setup", views.setup(station))
         station.watch.add_listener(self._hear)
         self.alerts = {alert.id: alert for alert in station.watch.alerts()}
@@ -69,13 +70,18 @@ class Feed:
     def _take(self, event: AlertEvent) -> None:
         before = self.alerts.get(event.alert.id)
         self.alerts[event.alert.id] = event.alert
+        if event.kind is EventKind.RESIGHTED:
+            self._found_again.add(event.alert.id)
+        elif event.alert.state is not AlertState.ACTIVE:
+            self._found_again.discard(event.alert.id)
         self._open_changed = True
         self._closed_changed |= not event.alert.is_open or (before is not None and not before.is_open)
         self._wake_readers()
 
     def _publish_alerts(self) -> None:
         if self._open_changed:
-            self._publish("alerts", [views.alert(alert) for alert in self.alerts.values() if alert.is_open])
+            open_alerts = [alert for alert in self.alerts.values() if alert.is_open]
+            self._publish("alerts", [views.alert(alert, alert.id in self._found_again) for alert in open_alerts])
         if self._closed_changed:
             closed = [alert for alert in self.alerts.values() if not alert.is_open]
             closed.sort(key=lambda alert: alert.updated_s)

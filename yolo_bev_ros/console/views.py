@@ -5,16 +5,34 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from yolo_bev_ros.console import wording
+from yolo_bev_ros import notation
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.geo.earth import Place, bearing_deg_of
-from yolo_bev_ros.records import Alert, Check, Contact, Level, Pose, Position, SearchPlan, Ship, Situation
+from yolo_bev_ros.records import (
+    Alert,
+    AlertState,
+    Check,
+    Contact,
+    ContactState,
+    Level,
+    Pose,
+    Position,
+    SearchPlan,
+    Ship,
+    Situation,
+)
 
 View = dict[str, Any]
 Outline = list[tuple[float, float]]
 
-KNOT_MPS = wording.NAUTICAL_MILE_M / 3600
+STATES = {
+    AlertState.ACTIVE: "Not acknowledged",
+    AlertState.ACKNOWLEDGED: "Acknowledged",
+    AlertState.RESCUED: "Rescued",
+    AlertState.FALSE_ALARM: "False alarm",
+}
 CLOSED_LISTED = 200
+GLINT_S = 1.0
 STALLED = Check("watch", Level.ERROR, "its clock has stopped, so nothing here is current")
 
 
@@ -28,25 +46,24 @@ def setup(station: Station) -> View:
     }
 
 
-def alert(alert: Alert) -> View:
-    drift_mps = math.hypot(alert.drift_east_mps, alert.drift_north_mps)
-    drift_deg = bearing_deg_of(alert.drift_east_mps, alert.drift_north_mps)
+def alert(alert: Alert, found_again: bool = False) -> View:
     return {
         "id": alert.id,
         "state": alert.state.value,
-        "state_text": wording.STATES[alert.state],
-        "test": wording.test_mark(alert),
+        "state_text": STATES[alert.state],
+        "test": f"TEST: {alert.origin.value}" if alert.is_test else "",
         "manual": alert.manual,
+        "found_again": found_again,
         "in_view": alert.in_view,
         "first_seen_s": alert.first_seen_s,
         "last_seen_s": alert.last_seen_s,
         "updated_s": alert.updated_s,
         "position": alert.position and _position(alert.position),
-        "range": None if alert.range_m is None else wording.distance(alert.range_m),
+        "range": None if alert.range_m is None else notation.distance(alert.range_m),
         "bearing": _bearing(alert.bearing_deg),
         "camera_bearing": _bearing(alert.camera_bearing_deg),
         "drift_mps": (round(alert.drift_east_mps, 3), round(alert.drift_north_mps, 3)),
-        "drift": f"{drift_mps / KNOT_MPS:.1f} kn towards {wording.bearing(drift_deg)}" if drift_mps > 0.03 else None,
+        "drift": _drift(alert.drift_east_mps, alert.drift_north_mps),
         "picture": f"alerts/{alert.id}/picture.jpg?v={zlib.crc32(alert.chip_jpeg):x}" if alert.chip_jpeg else None,
     }
 
@@ -60,7 +77,7 @@ def situation(now: Situation, station: Station, stalled: bool) -> View:
         "footprint": outline(now.footprint),
         "searching": now.searching and not stalled,
         "standby": now.standby,
-        "contacts": [_contact(contact) for contact in now.contacts],
+        "contacts": [_contact(contact) for contact in now.contacts if _is_worth_showing(contact)],
         "zones": [{"name": zone.name, "corners": outline(zone.corners)} for zone in now.zones],
         "checks": [_check(check) for check in ((STALLED, *now.checks) if stalled else now.checks)],
         "video_address": station.video_link and station.video_link.address_shown,
@@ -72,7 +89,7 @@ def plan(plan: SearchPlan) -> View:
         "alert_id": plan.alert_id,
         "pattern": plan.pattern,
         "waypoints": outline(plan.waypoints),
-        "text": f"Sweep width {plan.sweep_width_m:.0f} m at a height of {plan.height_m:.0f} m",
+        "text": f"{plan.sweep_width_m:.0f} m sweep from {plan.height_m:.0f} m up",
     }
 
 
@@ -85,17 +102,22 @@ def _point(place: Place) -> tuple[float, float]:
 
 
 def _place(place: Place) -> View:
-    return {"at": _point(place), "text": wording.latitude_longitude(place)}
+    return {"at": _point(place), "text": notation.latitude_longitude(place.latitude_deg, place.longitude_deg)}
 
 
 def _position(position: Position) -> View:
     major_m, minor_m, bearing_deg = position.ellipse_95
     ellipse = (round(major_m, 1), round(minor_m, 1), round(bearing_deg))
-    return {**_place(position), "ellipse": ellipse, "within": wording.distance(math.ceil(major_m))}
+    return {**_place(position), "ellipse": ellipse, "within": notation.distance(math.ceil(major_m))}
 
 
 def _bearing(bearing_deg: float | None) -> str | None:
-    return None if bearing_deg is None else wording.bearing(bearing_deg)
+    return None if bearing_deg is None else notation.bearing(bearing_deg)
+
+
+def _drift(east_mps: float, north_mps: float) -> str | None:
+    knots = round(math.hypot(east_mps, north_mps) / notation.KNOT_MPS, 1)
+    return f"{knots} kn towards {notation.bearing(bearing_deg_of(east_mps, north_mps))}" if knots else None
 
 
 def _drone(pose: Pose) -> View:
@@ -107,9 +129,15 @@ def _ship(ship: Ship) -> View:
     return {**_place(ship), "heading_deg": ship.heading_deg, "heading": _bearing(ship.heading_deg)}
 
 
+def _is_worth_showing(contact: Contact) -> bool:
+    """Glints would litter the chart, and alerts are sent by themselves."""
+    if contact.state in (ContactState.TENTATIVE, ContactState.OBJECT):
+        return contact.last_seen_s - contact.first_seen_s >= GLINT_S
+    return contact.state is not ContactState.ALERTED
+
+
 def _contact(contact: Contact) -> View:
     return {
-        "id": contact.id,
         "name": contact.class_name,
         "state": contact.state.value,
         "position": contact.position and _position(contact.position),

@@ -39,6 +39,12 @@ on(["alerts", "faultSounding", "mutedWhileLost"], ({ alerts, faultSounding, mute
   play(alerts.some(isActive) && !mutedWhileLost ? "alarm" : faultSounding ? "fault" : null);
 });
 
+$("test-sound").onclick = () => {
+  const once = new AudioBufferSourceNode(audio, { buffer: buffers.alarm });
+  once.connect(audio.destination);
+  once.start();
+};
+
 audio.onstatechange = () => show($("sound-blocked"), audio.state !== "running");
 audio.onstatechange();
 for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => audio.resume(), true);

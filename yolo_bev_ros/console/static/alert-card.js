@@ -65,8 +65,8 @@ function positionNote({ position, drift, camera_bearing, manual }) {
 }
 
 function sighting(alert, nowS) {
-  if (alert.in_view) return "In view of the drone";
-  const unseen = alert.manual && !alert.picture ? "Not yet seen" : `Out of sight for ${duration(nowS - alert.last_seen_s)}`;
+  if (alert.in_view) return alert.found_again ? "FOUND AGAIN: in view of the drone" : "In view of the drone";
+  const unseen = alert.manual && !alert.picture ? "Not yet seen" : `Out of sight ${duration(nowS - alert.last_seen_s)}`;
   return alert.position ? `${unseen}: position predicted` : unseen;
 }
 

@@ -11,7 +11,7 @@ on(["alerts", "selectedId"], ({ alerts, selectedId }) => {
     setAttribute(row.querySelector("img"), "src", alert.picture);
     setText(row.querySelector("b"), fromShip ?? alert.position?.text.join(" ") ?? "No position");
     setText(row.querySelector("small"), [alert.id, alert.in_view ? "in view" : "out of sight", alert.test].filter(Boolean).join(" · "));
-    setText(row.querySelector("em"), isActive(alert) ? "NEW" : "");
+    setText(row.querySelector("em"), alert.found_again ? "FOUND AGAIN" : isActive(alert) ? "NEW" : "");
   });
 });
 

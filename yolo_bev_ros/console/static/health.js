@@ -21,9 +21,11 @@ function summary({ situation, lost }) {
   if (cameraLost()) return ["error", `${standby}CAMERA LOST: THE SEA IS NOT BEING WATCHED`, listed(errors)];
   if (errors.length) return ["error", `${standby}FAULT${situation.searching ? "" : ": NOT SEARCHING"}`, listed(errors)];
   if (situation.standby) return ["standby", "STANDBY: people in view raise no alarm", "Press Standby again to resume the watch."];
+  const disarmed = warnings.find((check) => check.name === "alerting");
+  if (disarmed) return ["standby", "NOT ARMED", sentence(disarmed.message)];
   if (!situation.searching) return ["warn", "Not searching", listed(warnings)];
   if (warnings.length) return ["warn", "Watching, with warnings", listed(warnings)];
-  return ["ok", "Watching", "All checks are good."];
+  return ["ok", "Watching", "The camera, the detector and the position are working."];
 }
 
 on(["situation", "lost"], () => {
@@ -39,6 +41,7 @@ on(["situation"], ({ situation: { drone, ship } }) => {
   setText($("ship-fix"), ship ? ship.text.join("  ") + (ship.heading ? ` · heading ${ship.heading}` : "") : "No position");
   setRows($("checks"), "check-row", LEVELS.flatMap(atLevel), (check) => check.name, (row, check) => {
     setAttribute(row, "data-level", check.level);
+    setAttribute(row, "title", check.message);
     setText(row.querySelector("i"), SYMBOLS[check.level]);
     setText(row.querySelector("b"), nameOf(check));
     setText(row.querySelector("span"), check.message);

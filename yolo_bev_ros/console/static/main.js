@@ -11,6 +11,7 @@ import "./header.js";
 import "./history.js";
 import "./manual.js";
 import "./search.js";
+import "./shortcuts.js";
 import "./video.js";
 import "./video-address.js";
 import { connect } from "./link.js";

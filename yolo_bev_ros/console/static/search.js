@@ -16,7 +16,7 @@ async function refresh() {
   if (wanted === asked.address) update({ plan });
 }
 
-on(["alerts", "selectedId"], refresh);
+on(["situation", "selectedId"], refresh);
 $("pattern").onchange = ({ target }) => {
   pattern = target.value;
   refresh();
@@ -24,9 +24,9 @@ $("pattern").onchange = ({ target }) => {
 
 on(["plan"], ({ plan }) => {
   show($("search"), plan);
+  setText($("plan-text"), plan ? `: ${plan.text}` : "");
   if (!plan) return;
   if (!pattern && $("pattern").value !== plan.pattern) $("pattern").value = plan.pattern;
-  setText($("plan-text"), plan.text);
   setAttribute($("plan-gpx"), "href", address("gpx"));
   setAttribute($("plan-qgc"), "href", address("plan"));
 });

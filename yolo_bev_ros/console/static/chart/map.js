@@ -4,7 +4,14 @@ import { on } from "../state.js";
 
 const MAX_ZOOM = 21;
 
-export const map = L.map("chart", {
+// Leaflet drops the arrow keys that are pressed while it glides.
+class StillMap extends L.Map {
+  panBy(offset, options) {
+    return super.panBy(offset, { ...options, animate: false });
+  }
+}
+
+export const map = new StillMap("chart", {
   center: [0, 0],
   zoom: 16,
   minZoom: 3,

@@ -18,13 +18,27 @@ layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
   // While the person is in view, the place to go is the person.
   if (plan && plan.alert_id === selected?.id && !selected.in_view) pen.route(plan.waypoints, { stroke: "plan", dash: [8, 4] });
   if (situation.ship && selected?.position) pen.route([situation.ship.at, selected.position.at], { stroke: "quiet", width: 1, dash: [2, 4] });
-  if (situation.ship) drawCraft(pen, situation.ship, SHIP, "ink", "Ship");
-  if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view", "Drone");
+  if (situation.ship) drawCraft(pen, situation.ship, SHIP, "ink");
+  if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view");
   situation.contacts.filter((contact) => contact.position).forEach((contact) => drawContact(pen, contact));
   alerts.filter((alert) => alert.position && alert !== selected).forEach((alert) => drawAlert(pen, alert));
   if (selected?.position) drawSelected(pen, selected);
   if (draftZone) drawDraft(pen, draftZone);
+  drawLabels(pen, situation, selected);
 });
+
+/** The most needed come first, and so get the room. */
+function drawLabels(pen, { ship, drone, contacts }, alert) {
+  if (alert?.position) pen.label(pen.pixel(alert.position.at), `${alert.test ? "TEST " : ""}MOB ${alert.id}`, "person", 14);
+  if (ship) pen.label(pen.pixel(ship.at), "Ship", "ink", 17);
+  if (drone) pen.label(pen.pixel(drone.at), "Drone", "view", 12);
+  for (const kind of ["suppressed", "object", "muted"]) {
+    for (const { name, position } of contacts.filter((contact) => contact.state === kind && contact.position)) {
+      const words = { suppressed: "suppressed", muted: "closed", object: name.replaceAll("_", " ") }[kind];
+      pen.label(pen.pixel(position.at), words, kind === "suppressed" ? "caution" : "quiet", 7);
+    }
+  }
+}
 
 function drawZone(pen, { name, corners }) {
   pen.route(corners, { fill: "zone-fill", stroke: "zone", dash: [6, 3] }, true);
@@ -38,27 +52,26 @@ function drawDraft(pen, corners) {
   pen.symbol([pen.size.x / 2, pen.size.y / 2], CROSS, 0, { stroke: "ink" });
 }
 
-function drawCraft(pen, { at, heading_deg: headingDeg }, shape, colour, name) {
+function drawCraft(pen, { at, heading_deg: headingDeg }, shape, colour) {
   const [x, y] = pen.pixel(at);
   if (headingDeg === null) pen.circle([x, y], 8, { fill: colour, stroke: "sea" });
   else pen.symbol([x, y], shape, headingDeg, { fill: colour, stroke: "sea" });
-  pen.text([x, y + 25], name, colour, "center");
+  pen.keepClear([x, y], 10);
 }
 
-function drawContact(pen, { state: kind, name, position }) {
-  if (kind === "alerted") return;
-  const [x, y] = pen.pixel(position.at);
-  const colour = kind === "tentative" ? "caution" : "quiet";
-  const label = { suppressed: "suppressed", muted: "closed", object: name.replaceAll("_", " ") }[kind];
-  if (label) pen.ellipse(position, { stroke: "graticule", width: 1 });
-  pen.circle([x, y], 4, { stroke: colour, width: 2 });
-  if (label) pen.text([x + 9, y], label, colour);
+function drawContact(pen, { state: kind, position }) {
+  const pixel = pen.pixel(position.at);
+  const mayBeInNeed = kind === "tentative" || kind === "suppressed";
+  if (mayBeInNeed) pen.ellipse(position, { stroke: "graticule", width: 1 });
+  pen.circle(pixel, 3.5, { stroke: mayBeInNeed ? "caution" : "quiet", width: 2 });
+  pen.keepClear(pixel, 4);
 }
 
 function drawAlert(pen, alert, fill) {
   const pixel = pen.pixel(alert.position.at);
   pen.ellipse(alert.position, { fill, stroke: fill ? "person" : "person-faint", dash: alert.in_view ? [] : [5, 4] });
   drawDrift(pen, pixel, alert.drift_mps, fill ? "person" : "person-faint");
+  pen.keepClear(pixel, 5);
   pen.circle(pixel, 5, isActive(alert) ? { fill: "person", stroke: "sea" } : { fill: "sea", stroke: "person", width: 3 });
 }
 
@@ -66,7 +79,6 @@ function drawSelected(pen, alert) {
   const [x, y] = pen.pixel(alert.position.at);
   drawAlert(pen, alert, "person-fill");
   pen.circle([x, y], 11, { stroke: "person", width: 2 });
-  pen.text([x, y - 24], `${alert.test ? "TEST " : ""}MOB ${alert.id}`, "person", "center");
 }
 
 function drawDrift(pen, [x, y], driftMps, colour) {

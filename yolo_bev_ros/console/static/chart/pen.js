@@ -3,7 +3,7 @@ import { on } from "../state.js";
 import { map, near } from "./map.js";
 
 export const EQUATOR_M = 40075017;
-const FONT = "600 13px system-ui, sans-serif";
+const FONT = `600 13px ${getComputedStyle(document.body).fontFamily}`;
 
 let colours = {};
 on(["night"], () => (colours = {}));
@@ -33,6 +33,7 @@ class Pen {
     this.metresPerPixel = (EQUATOR_M * Math.cos((this.centre.lat * Math.PI) / 180)) / map.options.crs.scale(map.getZoom());
     const { x: width, y: height } = this.size.multiplyBy(devicePixelRatio).round();
     if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+    this.labelled = [];
     this.context = canvas.getContext("2d");
     this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.context.clearRect(0, 0, this.size.x, this.size.y);
@@ -88,6 +89,23 @@ class Pen {
     const [across, along] = [minorM / this.metresPerPixel, majorM / this.metresPerPixel];
     path.ellipse(...this.pixel(at), across, along, (bearingDeg * Math.PI) / 180, 0, 2 * Math.PI);
     this.paint(path, style);
+  }
+
+  /** Text beside a mark, on the first side that is clear of earlier labels and marks; none if no side is. */
+  label([x, y], words, ink, gapPx) {
+    const half = L.point(this.context.measureText(words).width / 2 + 2, 8);
+    const [across, down] = [gapPx + half.x, gapPx + half.y];
+    const box = [[0, -down], [0, down], [across, 0], [-across, 0]]
+      .map((offset) => L.point(x, y).add(offset))
+      .map((centre) => L.bounds(centre.subtract(half), centre.add(half)))
+      .find((box) => !this.labelled.some((other) => other.overlaps(box)));
+    if (!box) return;
+    this.labelled.push(box);
+    this.text([box.getCenter().x, box.getCenter().y], words, ink, "center");
+  }
+
+  keepClear([x, y], radiusPx) {
+    this.labelled.push(L.bounds([x - radiusPx, y - radiusPx], [x + radiusPx, y + radiusPx]));
   }
 
   text([x, y], words, ink, textAlign = "left") {

@@ -40,7 +40,7 @@ on(["draftZone"], ({ draftZone }) => {
 });
 
 on(["situation"], ({ situation: { zones } }) => {
-  setText($("show-zones"), zones.length ? `Exclusion zones (${zones.length})` : "Exclusion zones");
+  setText($("show-zones"), zones.length ? `Zones (${zones.length})` : "Zones");
   const names = [...new Set(zones.map((zone) => zone.name))];
   setRows($("zone-list"), "zone-row", names, String, (row, name) => setText(row.firstChild, name));
 });

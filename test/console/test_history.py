@@ -1,0 +1,69 @@
+"""The incident history, its report, and the files that the page offers."""
+
+import json
+
+import gpxpy
+from console.officer import ask, downloaded, eventually
+from playwright.sync_api import expect
+from scripted import Thing, metres_between, place
+
+from yolo_bev_ros.records import AlertState, LatLon
+
+
+def test_the_history_outlasts_a_restart_and_is_printed_exported_and_reopened(scene, serve, visit):
+    scene.things = [Thing(0, 10)]
+    scene.fly(3)
+    (alert,) = scene.alerts
+    scene.watch.acknowledge(alert.id)
+    scene.watch.close_alert(alert.id, AlertState.RESCUED)
+    scene.things = []
+    scene.watch.close_alert(scene.watch.raise_by_hand(drill=True).id, AlertState.FALSE_ALARM)
+    scene.watch.close()
+    scene.start()
+    scene.fly(0.5)
+
+    page = visit(serve(scene.watch, name="/<i>drone</i>").url)
+    page.locator("#show-history").press("Enter")
+    rows = page.locator("#history-list li")
+    expect(rows).to_contain_text(["TEST: drill", "Rescued"])
+    waypoints = gpxpy.parse(downloaded(page, page.locator("#history").get_by_text("GPX"))).waypoints
+    assert [waypoint.name.startswith("TEST") for waypoint in waypoints] == [False, True]
+    assert metres_between(LatLon(waypoints[0].latitude, waypoints[0].longitude), place(0, 10)) < 1
+    features = json.loads(downloaded(page, page.get_by_text("GeoJSON")))["features"]
+    assert features[0]["properties"]["id"] == alert.id
+
+    with page.expect_popup() as opened:
+        page.get_by_text("Printable report").click()
+    report = opened.value
+    expect(report.locator("header")).to_contain_text("<i>drone</i> · 2 alerts")
+    expect(report.locator("h2")).to_contain_text(["TEST: drill. Not a real alert.", f"Alert {alert.id}: rescued"])
+    real = report.locator("article").last
+    expect(real.locator("tbody td:nth-child(2)")).to_have_text(["Alarm raised", "Acknowledged", "Closed: rescued"])
+    expect(real.locator("dl")).to_contain_text("54°00.005'N 007°00.000'E")
+    expect(real.locator("img")).to_have_js_property("naturalWidth", 192)
+    report.emulate_media(media="print")
+    expect(report.locator("#print")).to_be_hidden()
+    report.close()
+
+    rows.last.get_by_text("Reopen").press("Enter")
+    expect(page.locator("#card-id")).to_contain_text(alert.id)
+
+
+def test_the_search_plan_downloads_in_the_chosen_pattern(scene, page):
+    scene.watch.raise_by_hand(drill=True)
+    page.locator("#pattern").select_option("sector")
+    eventually(lambda: "sector" in page.locator("#plan-gpx").get_attribute("href"))
+    (route,) = gpxpy.parse(downloaded(page, page.locator("#plan-gpx"))).routes
+    assert "TEST" in route.name
+    assert len(route.points) == 8  # the datum and a sector's seven runs
+    assert metres_between(LatLon(route.points[0].latitude, route.points[0].longitude), place(-100, 0)) < 1
+    assert json.loads(downloaded(page, page.locator("#plan-qgc")))["fileType"] == "Plan"
+
+
+def test_asking_for_what_is_not_there_gets_a_reason(scene, console):
+    alert = scene.watch.raise_by_hand()
+    assert ask(console, "/report?alert=nobody").status == 404
+    assert ask(console, f"/alerts/{alert.id}/picture.jpg").status == 404
+    refusal = ask(console, f"/alerts/{alert.id}/plan.gpx?pattern=spiral")
+    assert refusal.status == 400
+    assert b"spiral" in refusal.data
