@@ -12,6 +12,8 @@ class AlertSettings(Section):
     """A person score above this is evidence for a person, and one below it against. Lower alerts more readily."""
     evidence_s: float = Field(0.3, gt=0, le=10)
     """How long a clearly seen person takes to alert. A doubtful one takes longer."""
+    lasting_s: float = Field(6.0, gt=0, le=120)
+    """How long something faint, or as white as foam, must last to alert: longer than a whitecap does."""
     min_height_m: float = Field(5.0, ge=0, le=100)
     """Until the drone is this far above the launch deck, or clear of the ship, people raise no alert. 0 is off."""
     standby: bool = False

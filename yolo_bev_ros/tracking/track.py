@@ -11,7 +11,9 @@ CLEAR_MARGIN = 0.25
 MAX_DOUBT = 0.5
 """The most evidence that a second out of sight, or poorly seen, takes away."""
 MAX_STEP_S = 0.5
-MIN_FIRM_SIGHTINGS = 3
+MIN_CLEAR_SIGHTINGS = 3
+LASTING_MARGIN = 0.05
+"""A score this far below the neutral one still counts towards lasting."""
 TENTATIVE_LIFE_S, ESTABLISHED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 3
 FRESH_S = 0.4
 
@@ -28,12 +30,16 @@ class Track:
     confidence: float
     evidence_s: float = 0.0
     evidence_since_s: float = 0.0
-    firm_sightings: int = 0
+    lasting_s: float = 0.0
+    clear_sightings: int = 0
     missed_frames: int = 0
     established: bool = False
     """It has had enough evidence at some time."""
     convincing: bool = False
     """It has enough evidence now."""
+    was_clear: bool = False
+    is_firmly_seen: bool = False
+    """`firm` is from the current frame."""
     ended: bool = False
     velocity: tuple[float, float, float | None] = (0.0, 0.0, None)
     """East, north and sigma, as in Datum."""
@@ -46,9 +52,8 @@ class Track:
         return track
 
     @property
-    def is_firmly_seen(self) -> bool:
-        """In the current frame."""
-        return self.missed_frames == 0 and self.firm is self.latest and self.firm_sightings > 0
+    def is_promising(self) -> bool:
+        return self.established or self.evidence_s > 0
 
     def is_fresh(self, time_s: float) -> bool:
         return self.missed_frames == 0 or time_s - self.latest.time_s < FRESH_S
@@ -59,19 +64,40 @@ class Track:
         return self.ended or (unseen_s > life_s and (self.missed_frames >= MIN_MISSED_FRAMES or unseen_s > 4 * life_s))
 
     def weigh(self, sighting: Sighting | None, step_s: float, settings: AlertSettings) -> None:
-        """Evidence is seconds of clear sight, so that the frame rate does not decide what alerts."""
-        step_s, weight = min(step_s, MAX_STEP_S), -MAX_DOUBT
+        """Evidence is in seconds, so that the frame rate does not decide what alerts.
+
+        A clear person needs a moment. Something faint, or as white as foam, must outlast any whitecap.
+        """
+        step_s, weight, lasts = min(step_s, MAX_STEP_S), -MAX_DOUBT, False
         self.missed_frames = 0 if sighting else self.missed_frames + 1
         if sighting:
-            weight = min(max((sighting.score - settings.neutral_score) / CLEAR_MARGIN, -MAX_DOUBT), 1.0)
             self.latest, self.box_xyxy = sighting, sighting.box_xyxy
             self.confidence += (sighting.score - self.confidence) * min(step_s / MAX_STEP_S + 0.1, 0.5)
+            lasts = sighting.score >= settings.neutral_score - LASTING_MARGIN
+            if not sighting.is_foam:
+                weight = min(max((sighting.score - settings.neutral_score) / CLEAR_MARGIN, -MAX_DOUBT), 1.0)
             if self.evidence_s == 0:
-                self.evidence_since_s = sighting.time_s
-            if weight >= 0:
-                self.firm, self.firm_sightings = sighting, self.firm_sightings + 1
-        self.evidence_s = min(max(self.evidence_s + weight * step_s, 0.0), 2 * settings.evidence_s)
-        if self.evidence_s == 0 and weight < 0:
-            self.firm_sightings = 0
-        self.convincing = self.evidence_s >= settings.evidence_s and self.firm_sightings >= MIN_FIRM_SIGHTINGS
+                self.evidence_since_s = sighting.time_s - self.lasting_s
+        self.evidence_s = _accrued(self.evidence_s, weight * step_s, settings.evidence_s)
+        self.lasting_s = _accrued(self.lasting_s, step_s if lasts else -MAX_DOUBT * step_s, settings.lasting_s)
+        self.clear_sightings = self.clear_sightings + (weight >= 0) if self.evidence_s or weight >= 0 else 0
+        is_clear_now = self.evidence_s >= settings.evidence_s and self.clear_sightings >= MIN_CLEAR_SIGHTINGS
+        self.convincing = is_clear_now or self.lasting_s >= settings.lasting_s
         self.established |= self.convincing
+        self.was_clear |= is_clear_now
+        self.is_firmly_seen = sighting is not None and self._counts(sighting, settings)
+        if self.is_firmly_seen:
+            self.firm = self.latest
+
+    def _counts(self, sighting: Sighting, settings: AlertSettings) -> bool:
+        if not self.established or (sighting.is_foam and self.was_clear):  # a whitecap over someone who went under
+            return is_clear(sighting, settings)
+        return sighting.score >= settings.neutral_score - LASTING_MARGIN
+
+
+def is_clear(sighting: Sighting, settings: AlertSettings) -> bool:
+    return sighting.score >= settings.neutral_score and not sighting.is_foam
+
+
+def _accrued(seconds: float, change_s: float, needed_s: float) -> float:
+    return min(max(seconds + change_s, 0.0), 2 * needed_s)

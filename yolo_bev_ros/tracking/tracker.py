@@ -6,12 +6,12 @@ import numpy as np
 
 from yolo_bev_ros.geo.pose import PoseEstimate
 from yolo_bev_ros.geo.timeline import REWIND_S
-from yolo_bev_ros.records import Detections, FloatArray
+from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.settings.alerts import AlertSettings
 from yolo_bev_ros.tracking.association import Side, match, unreported_shift_m
 from yolo_bev_ros.tracking.kalman import Filters
 from yolo_bev_ros.tracking.sightings import Sighting, centres_and_sizes, sightings_of
-from yolo_bev_ros.tracking.track import Track
+from yolo_bev_ros.tracking.track import Track, is_clear
 from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
 MAX_TRACKS = 1000
@@ -51,13 +51,13 @@ class Tracker:
         boxes_xyxy = self._move_tracks(previous, view)
         centres_xy, _ = centres_and_sizes(boxes_xyxy)
         in_frame = ((centres_xy >= 0) & (centres_xy < view.size_px)).all(1)
-        promising = [track.latest.is_person and (track.established or track.evidence_s > 0) for track in self.tracks]
+        promising = [track.latest.is_person and track.is_promising for track in self.tracks]
         return boxes_xyxy[in_frame & promising]
 
-    def update(self, detections: Detections) -> list[Track | None]:
+    def update(self, detections: Detections, image: Image) -> list[Track | None]:
         """Returns the track of each detection."""
         assert self._view, "predict comes first"
-        sightings = sightings_of(detections, self._view)
+        sightings = sightings_of(detections, image, self._view)
         sighting_of = {row: sightings[column] for row, column in self._associate(sightings)}
         if sighting_of:
             self._filters.correct(list(sighting_of), *_stacked(list(sighting_of.values())))
@@ -109,13 +109,13 @@ class Tracker:
             planes_m,
             np.eye(2) * noises_m[:, None, None] ** 2,
             np.array([sighting.is_person for sighting in sightings]),
-            np.array([sighting.score >= self._settings.neutral_score for sighting in sightings]),
+            np.array([is_clear(sighting, self._settings) for sighting in sightings]),
         )
         known = Side(
             self._expected_m,
             self._expected_m2,
             np.array([track.latest.is_person for track in self.tracks]),
-            np.array([track.established or track.evidence_s > 0 for track in self.tracks]),
+            np.array([track.is_promising for track in self.tracks]),
         )
         fresh = np.array([track.is_fresh(sightings[0].time_s) for track in self.tracks])
         pairs = match(known, seen, fresh)

@@ -113,7 +113,7 @@ class Watch:
             follow_xyxy = self._tracker.predict(estimate)
         detections = self._detect(frame.image, follow_xyxy)
         with self._lock:
-            tracks, time_s = self._tracker.update(detections), estimate.pose.time_s
+            tracks, time_s = self._tracker.update(detections, frame.image), estimate.pose.time_s
             on_deck = is_on_deck(estimate, self._ship.at(time_s), self.settings.alerts.min_height_m)
             self._suppression = replace(self._suppression, on_deck=on_deck)
             chip_of, weather = partial(chip_jpeg, frame.image), self._ship.weather(time_s)
