@@ -73,7 +73,7 @@ def test_samples_decode_by_the_standards_definitions_or_their_own(shared):
         assert [frame.image.shape for frame in BagRecords(bag, settings_with())] == [(2, 2, 3)] * 3
     with (
         open_bag(folder / "bare/only_topics.mcap") as bag,
-        pytest.raises(InputError, match=r"(?s)no camera.*7 messages"),
+        pytest.raises(InputError, match=r"(?s)no image topic.*7 messages"),
     ):
         BagRecords(bag, settings_with())
 
@@ -241,3 +241,17 @@ def test_recorded_best_effort_is_known_in_either_spelling(tmp_path, policy):
         database.execute("UPDATE topics SET offered_qos_profiles = ? WHERE name = '/fix'", (qos,))
     with open_bag(file) as bag:
         assert [topic.reliable for topic in bag.topics.values()] == [True, False, True]
+
+
+def test_unstamped_pictures_from_before_the_first_fix_are_on_its_clock(tmp_path):
+    rows = [("/eo", 9000, jpeg(PICTURES[0], 0.0)), ("/fix", 9001, fix(51.0)), ("/eo", 9002, jpeg(PICTURES[0], 0.0))]
+    with open_bag(write_bag(tmp_path, "mcap", rows)) as bag:
+        assert [record.time_s for record in BagRecords(bag, settings_with())] == [50, 51, 52]
+
+
+@pytest.mark.parametrize("form", ["mcap_zstd", "ros1_lz4", "sqlite"])
+def test_a_raw_4k_picture(tmp_path, form):
+    pixels = np.resize(PICTURES[0], (2160, 3840, 3))
+    with open_bag(write_bag(tmp_path, form, [("/eo", 1, bgr_image(pixels))])) as bag:
+        (frame,) = BagRecords(bag, settings_with())
+    assert np.array_equal(frame.image, pixels)

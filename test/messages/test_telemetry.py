@@ -104,3 +104,9 @@ def test_unstamped_messages_follow_a_looping_bag_back(convert):
     for step, stamp_s in enumerate([100, 101, 102, 103, 100]):
         convert("fix", fix(stamp_s), NOW + step)
         assert convert("relative_altitude", number(40), NOW + step)[0].time_s == stamp_s
+
+
+def test_a_fix_that_counts_from_boot_does_not_take_the_pictures_back_to_1970(convert):
+    for elapsed_s in range(3):
+        assert convert("image", bgr_image(PIXELS, NOW + elapsed_s), NOW + elapsed_s)[0].time_s == NOW + elapsed_s
+        assert convert("fix", fix(321.0 + elapsed_s), NOW + elapsed_s)[0].time_s == NOW + elapsed_s

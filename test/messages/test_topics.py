@@ -132,3 +132,8 @@ def test_another_cameras_calibration_is_not_used():
 def test_a_wrongly_named_topic_is_an_error(name, cause):
     with pytest.raises(InputError, match=cause):
         found({"/camera/image": IMAGE, "/fix": FIX}, inputs__image_topic=name)
+
+
+def test_the_last_vehicle_in_a_name_says_whose_it_is():
+    available = {"/ship/drone/eo": IMAGE, "/ship/cctv": IMAGE, "/ship/drone/fix": FIX, "/drone/ship/fix": FIX}
+    assert found(available) == {"image": "/ship/drone/eo", "fix": "/ship/drone/fix", "ship_fix": "/drone/ship/fix"}

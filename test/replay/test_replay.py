@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from urllib.request import ProxyHandler, build_opener
 
@@ -140,6 +141,28 @@ def test_a_failed_model_is_not_an_empty_sea(tmp_path):
     assert summary.model_failed and "model, 100% of the time: failed: out of memory" in summary.warnings
 
 
+def test_an_attitude_that_may_be_the_cameras_is_pointed_out(tmp_path):
+    rows = [(topic.replace("/camera/attitude", "/imu"), *rest) for topic, *rest in ROWS[:20]]
+    summary = replayed(write_bag(tmp_path, "mcap", rows), tmp_path / "out", flight.RedSpotFinder())
+    assert summary.warnings[0].startswith("/imu is taken for the airframe's attitude")
+
+
+def test_a_stream_is_replayed_until_it_ends_and_its_address_is_kept_secret(tmp_path):
+    def serve(server):
+        with server, server.accept()[0] as client, av.open(client.makefile("wb", 0), "w", "mpegts") as link:
+            video = link.add_stream("h264", 10, {"tune": "zerolatency", "g": "5"}, width=400, height=300)
+            for step in range(25):
+                link.mux(video.encode(av.VideoFrame.from_ndarray(flight.picture(step / 10), "bgr24")))
+                time.sleep(0.1)
+
+    server = socket.create_server(("127.0.0.1", 0))
+    address = f"tcp://pilot:hunter2@127.0.0.1:{server.getsockname()[1]}"
+    threading.Thread(target=serve, args=[server], daemon=True).start()
+    summary = replayed(address, tmp_path / "out", flight.RedSpotFinder(), settings_with(video__give_up_s=4))
+    assert summary.alerts and "gave up" in summary.warnings[0]
+    assert not any(b"hunter2" in content for content in contents(tmp_path / "out").values())
+
+
 def test_a_rate_holds_the_replay_back(tmp_path):
     bag, started_s = write_bag(tmp_path, "mcap", ROWS[:30]), time.monotonic()
     replayed(bag, tmp_path / "out", flight.RedSpotFinder(), rate=0.5)
@@ -149,7 +172,7 @@ def test_a_rate_holds_the_replay_back(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ([("/fix", 1, fix(1))], r"(?s)no camera topic.*/fix  sensor_msgs/msg/NavSatFix  1 messages"),
+        ([("/fix", 1, fix(1))], r"(?s)no image topic.*/fix  sensor_msgs/msg/NavSatFix  1 messages"),
         ([("/eo", 1, compressed(b"junk"))], "no frame can be read.*not a JPEG"),
     ],
 )

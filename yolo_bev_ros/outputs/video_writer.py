@@ -4,12 +4,14 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 
 from yolo_bev_ros.records import Image
 
 TICK = Fraction(1, 90_000)
 USUAL_RATE = 30
 LONGEST_PAUSE_S = 60.0
+ENCODER_OPTIONS = {"preset": "ultrafast", "crf": "23", "colorspace": "smpte170m"}
 
 
 class VideoWriter:
@@ -17,7 +19,7 @@ class VideoWriter:
 
     def __init__(self, path: Path) -> None:
         self._container = av.open(f"file:{path}", "w", "mp4")
-        self._stream = self._container.add_stream("h264", USUAL_RATE, {"preset": "ultrafast", "crf": "23"})
+        self._stream = self._container.add_stream("h264", USUAL_RATE, ENCODER_OPTIONS)
         self._stream.codec_context.time_base = TICK
         self._last_s: float | None = None
         self._ticks = 0
@@ -38,6 +40,10 @@ class VideoWriter:
             step_s = time_s - self._last_s
             self._ticks += max(round((step_s if 0 < step_s < LONGEST_PAUSE_S else 1 / USUAL_RATE) / TICK), 1)
         self._last_s = time_s
-        frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+        if picture.shape[:2] != (self._stream.height, self._stream.width):
+            picture = cv2.resize(picture, (self._stream.width, self._stream.height))
+        # OpenCV converts several times as fast as FFmpeg would.
+        planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+        frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
         frame.pts, frame.time_base = self._ticks, TICK
         self._container.mux(self._stream.encode(frame))

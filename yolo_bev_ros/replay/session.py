@@ -89,11 +89,11 @@ class Replay:
             if result is None:
                 raise InputError("; ".join([f"{summary.recording}: no frame can be read", *self._recording.notes]))
             clear(folder)
+            summary.interrupted = True
             try:
-                with Recorder(folder, Origin.REPLAY, video) as recorder:
+                with suppress(KeyboardInterrupt), Recorder(folder, Origin.REPLAY, video) as recorder:
                     self._record(result, results, recorder, on_frame or (lambda _: None))
-            except KeyboardInterrupt:
-                summary.interrupted = True
+                    summary.interrupted = False
             finally:
                 results.close()
                 self._write_results(folder)

@@ -74,6 +74,11 @@ def _open_bag_recording(path: Path, settings: Settings) -> Recording:
         bag.close()
         raise
     topics: dict[str, str] = {role: topic.name for role, topic in records.topics.items()}
+    if "body_attitude" in topics and "attitude" not in topics and settings.camera.mount_pitch_deg is None:
+        bag.report(
+            f"{topics['body_attitude']} is taken for the airframe's attitude, which leaves the camera's unknown; "
+            "set camera.mount_pitch_deg for a fixed camera, or inputs.attitude_topic if it is the camera's own"
+        )
     return Recording("bag", bag.path, bag.path.resolve().name, records, records.frame_count, bag.problems, topics, bag)
 
 

@@ -28,13 +28,14 @@ MESSAGE_HEAD = struct.Struct("<HIQQ")
 FILE_TAIL = struct.Struct("<BQQQI8s")
 RUN_BYTES = 2**20
 
-McapRecord = tuple[int, bytes]
+Bytes = bytes | memoryview
+McapRecord = tuple[int, memoryview]
 
 
 class _Fields:
     """Reads a record's fields in turn."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: memoryview) -> None:
         self._data, self._offset = data, 0
 
     def numbers(self, layout: str) -> tuple[int, ...]:
@@ -42,13 +43,13 @@ class _Fields:
         self._offset += struct.calcsize(f"<{layout}")
         return values
 
-    def block(self, length_layout: str = "I") -> bytes:
+    def block(self, length_layout: str = "I") -> memoryview:
         (length,) = self.numbers(length_layout)
         self._offset += length
         return self._data[self._offset - length : self._offset]
 
     def text(self) -> str:
-        return self.block().decode(errors="replace")
+        return str(self.block(), "utf-8", "replace")
 
 
 class _Catalogue:
@@ -56,7 +57,7 @@ class _Catalogue:
         self.storage = Storage()
         self._schemas: dict[int, tuple[str, str]] = {}
 
-    def note(self, opcode: int, data: bytes) -> None:
+    def note(self, opcode: int, data: memoryview) -> None:
         fields = _Fields(data)
         if opcode == SCHEMA:
             (schema_id,), type_name, language, text = fields.numbers("H"), fields.text(), fields.text(), fields.text()
@@ -134,16 +135,18 @@ def _read_run(path: Path, offset: int, length: int) -> list[StoredMessage]:
 def _messages(records: list[McapRecord]) -> list[StoredMessage]:
     bodies = [data for opcode, data in records if opcode == MESSAGE and len(data) >= MESSAGE_HEAD.size]
     heads = map(MESSAGE_HEAD.unpack_from, bodies)
-    return by_time((head[2], head[0], data[MESSAGE_HEAD.size :]) for head, data in zip(heads, bodies, strict=True))
+    return by_time(
+        (head[2], head[0], bytes(data[MESSAGE_HEAD.size :])) for head, data in zip(heads, bodies, strict=True)
+    )
 
 
-def _records(data: bytes, in_chunk: bool = False) -> Iterator[McapRecord]:
+def _records(data: Bytes, in_chunk: bool = False) -> Iterator[McapRecord]:
     """Every whole record, with chunks opened; also the whole records of a chunk that is itself cut short."""
     offset = 0
     while offset + RECORD_HEAD.size <= len(data):
         opcode, length = RECORD_HEAD.unpack_from(data, offset)
         offset += RECORD_HEAD.size + length
-        body = data[offset - length : offset]
+        body = memoryview(data)[offset - length : offset]
         if opcode == 0:
             return
         if opcode == CHUNK and not in_chunk:
@@ -152,14 +155,14 @@ def _records(data: bytes, in_chunk: bool = False) -> Iterator[McapRecord]:
             yield opcode, body
 
 
-def _chunk_content(body: bytes, whole: bool) -> bytes:
+def _chunk_content(body: memoryview, whole: bool) -> Bytes:
     fields = _Fields(body)
     try:
         *_, checksum = fields.numbers("QQQI")
         compression, compressed = fields.text(), fields.block("Q")
     except struct.error:
         return b""
-    content = expanded(compressed, compression)
+    content = expanded(bytes(compressed), compression) if compression else compressed
     if whole and checksum and zlib.crc32(content) != checksum:
         raise DamagedError("a chunk's checksum is wrong")
     return content

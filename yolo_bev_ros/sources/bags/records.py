@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message
@@ -33,6 +34,7 @@ class BagRecords:
     def __iter__(self) -> Iterator[Record]:
         converter = MessageConverter(self._settings)
         self._skipped.clear()
+        self._set_clock(converter)
         held: list[PendingFrame] = []
         held_since_ns = 0
         for raw in self._bag.messages({topic.name for topic in self.topics.values()}):
@@ -44,6 +46,12 @@ class BagRecords:
         yield from self._decoded(held + converter.flush())
         for name, count in self._skipped.items():
             self._bag.report(f"{name}: {count} of its messages were skipped; the first: {self._first_faults[name]}")
+
+    def _set_clock(self, converter: MessageConverter) -> None:
+        """Pictures from before the first fix must be on its clock too, or time would jump when it comes."""
+        if "fix" in self.topics and (raw := next(self._bag.messages({self.topics["fix"].name}), None)):
+            with suppress(InputError):
+                converter.convert(self.topics["fix"], self._bag.decode(raw), raw.time_ns / NANOSECONDS)
 
     def _converted(
         self, converter: MessageConverter, topic: Topic, raw: RawMessage, held: list[PendingFrame]

@@ -4,7 +4,7 @@ from collections import deque
 
 from yolo_bev_ros.sources.messages.profiles import Role
 
-# Whose clock is the common one: the first of these that has sent a stamp.
+# Whose clock is the common one: the first of these that is near the host's, or failing that the first with a stamp.
 CLOCK_OWNERS: tuple[Role, ...] = ("fix", "body_attitude", "attitude", "relative_altitude", "image")
 
 # Less than this behind the common clock is lateness, and must stay visible as such. More is another clock,
@@ -48,7 +48,8 @@ class CommonClock:
         stamps = self._stamps.setdefault(role, _Stamps())
         if stamp_s != stamps.last_s:
             stamps.observe(stamp_s, arrival_s)
-            self._lead_s = next((self._stamps[owner].lead_s for owner in CLOCK_OWNERS if owner in self._stamps), None)
+            leads_s = [self._stamps[owner].lead_s for owner in CLOCK_OWNERS if owner in self._stamps]
+            self._lead_s = min(leads_s, key=lambda lead_s: abs(lead_s) > ANOTHER_CLOCK_S, default=None)
         elif role == "image":
             # Telemetry under a stuck stamp must go stale, but evidence builds up only while the pictures' time runs.
             stamp_s = arrival_s + stamps.lead_s

@@ -36,7 +36,7 @@ def choose_topics(
     """`available` gives the type of each absolute name; `resolve` makes a name absolute, as a node's remapping does."""
     absolute = resolve or (lambda name: posixpath.join("/", namespace, name))
     roles = [role for role in ROLE_TYPES if configured_name(role, settings) != NOT_READ]
-    if getattr(settings.video, "address", None) and "image" in roles:
+    if settings.video.address and "image" in roles:
         roles.remove("image")
     expected = {**GENERIC.names, **PROFILES.get(settings.inputs.autopilot, GENERIC).names}
     names: dict[Role, str] = {}

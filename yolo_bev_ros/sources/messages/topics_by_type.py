@@ -32,7 +32,7 @@ def _words(*words: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])({'|'.join(words)})(?![a-z])", re.IGNORECASE)
 
 
-OF_THE_SHIP = _words("ship", "ownship", "mothership", "vessel", "boat", "usv")
+VEHICLE = _words("(?P<ship>ship|ownship|mothership|vessel|boat|usv)", "drone", "uav", "copter")
 NOT_A_SENSOR = _words("annotated", "truth", "groundtruth", "datum", "dummy", "target", "home", "setpoint", "origin")
 OF_THE_CAMERA = _words("camera", "cam", "gimbal")
 NOT_A_VIEW = _words("depth", "compresseddepth", "disparity", "mask")
@@ -64,7 +64,7 @@ def find_topics(
         if candidates and not (role == "camera_info" and _of_another_camera(candidates[0], names, available)):
             names[role] = candidates[0]
         elif role == "image":
-            raise InputError("no camera topic (sensor_msgs/Image or CompressedImage) has any message")
+            raise InputError("no image topic (Image or CompressedImage) has messages from a camera")
     return describe_topics(names, available, settings)
 
 
@@ -82,7 +82,7 @@ def _configured(role: Role, configured: str, available: Mapping[str, str]) -> st
 
 
 def _by_driver(role: Role, available: Mapping[str, str], settings: Settings) -> list[str]:
-    usable = [name for name in available if available[name] in ROLE_TYPES[role] and not OF_THE_SHIP.search(name)]
+    usable = [name for name in available if available[name] in ROLE_TYPES[role] and not _is_the_ships(name)]
     for profile in candidate_profiles(settings):
         for relative_name in () if profile is GENERIC else profile.names.get(role, ()):
             if matches := [name for name in usable if is_drivers(name, relative_name)]:
@@ -98,9 +98,15 @@ def _by_type(role: Role, available: Mapping[str, str], settings: Settings) -> li
     ]
 
 
+def _is_the_ships(name: str) -> bool:
+    """The last vehicle named counts: /ship/drone/fix is the drone's, and /drone/ship/fix the ship's."""
+    vehicles = list(VEHICLE.finditer(name))
+    return bool(vehicles and vehicles[-1]["ship"])
+
+
 def _could_be(role: Role, name: str, type_name: str) -> bool:
     """Bare numbers and vectors say nothing of their meaning, so their type alone is never enough."""
-    if NOT_A_SENSOR.search(name) or (role == "ship_fix") != bool(OF_THE_SHIP.search(name)):
+    if NOT_A_SENSOR.search(name) or (role != "image" and (role == "ship_fix") != _is_the_ships(name)):
         return False
     if role == "attitude":
         return type_name == MAVROS_GIMBAL or (type_name in ORIENTATIONS and bool(OF_THE_CAMERA.search(name)))
@@ -115,7 +121,7 @@ def _could_be(role: Role, name: str, type_name: str) -> bool:
 
 def _narrowed(role: Role, candidates: list[str], image_name: str, first_message: Callable[[str], Message]) -> list[str]:
     if role == "image":
-        views = _one_per_camera(candidates)
+        views = _one_per_camera([name for name in candidates if not _is_the_ships(name)] or candidates)
         return [name for name in views if len(views) == 1 or not is_depth(first_message(name))] or views
     if role in ("attitude", "body_attitude"):
         candidates = [name for name in candidates if _has_orientation(first_message(name))] or candidates[:1]
