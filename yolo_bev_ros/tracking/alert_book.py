@@ -152,7 +152,7 @@ class AlertBook:
 
     def _resume(self, track: Track, case: Case, weather: Weather) -> list[Change]:
         never_seen = case.alert.manual and not case.alert.chip_jpeg
-        is_news = never_seen or track.firm.time_s - case.alert.last_seen_s > SOUND_AGAIN_AFTER_S
+        is_news = never_seen or track.firm.time_s - case.last_seen_s > SOUND_AGAIN_AFTER_S
         self._bind(track, case, weather)
         if not (is_news and case.alert.is_open):
             return []

@@ -26,6 +26,8 @@ class Case:
     datum: Datum | None
     contact_id: int
     track: Track | None = None
+    seen: Sighting | None = None
+    """The latest firm one. The alert itself is brought up to date only when it goes out."""
     sighting: Sighting | None = None
     """The one that gave the datum; lost in a restart."""
     earlier_datum: Datum | None = None
@@ -34,6 +36,10 @@ class Case:
     @property
     def live_track(self) -> Track | None:
         return self.track if self.track and not self.track.ended else None
+
+    @property
+    def last_seen_s(self) -> float:
+        return self.seen.time_s if self.seen else self.alert.last_seen_s
 
     def follow(self, track: Track) -> None:
         if self.track:
@@ -45,13 +51,7 @@ class Case:
     def take_sighting(self, weather: Weather) -> None:
         assert self.track
         sighting = self.track.firm
-        if self.alert.is_open:
-            self.alert = replace(
-                self.alert,
-                last_seen_s=sighting.time_s,
-                confidence=self.track.confidence,
-                camera_bearing_deg=sighting.camera_bearing_deg,
-            )
+        self.seen = sighting
         if sighting.position and not self._knows_better(sighting.position, sighting.time_s, weather):
             datum = Datum(sighting.time_s, sighting.position, *self.track.velocity)
             self.datum, self.sighting = _with_best_velocity(datum, self.earlier_datum), sighting
@@ -65,8 +65,11 @@ class Case:
         self.alert = replace(
             self.alert,
             updated_s=time_s,
+            last_seen_s=self.last_seen_s,
+            confidence=self.track.confidence if self.track else self.alert.confidence,
+            camera_bearing_deg=self.seen.camera_bearing_deg if self.seen else self.alert.camera_bearing_deg,
             position=position,
-            in_view=self.alert.is_open and self.live_track is not None and time_s - self.alert.last_seen_s < IN_VIEW_S,
+            in_view=self.alert.is_open and self.live_track is not None and time_s - self.last_seen_s < IN_VIEW_S,
             drift_east_mps=velocity_mps[0],
             drift_north_mps=velocity_mps[1],
             range_m=range_m,
@@ -97,20 +100,24 @@ class Case:
         return float(miss_m @ np.linalg.solve(spread_m2, miss_m)), math.log(np.linalg.det(spread_m2))
 
     def was_just_seen(self, time_s: float) -> bool:
-        return abs(time_s - self.alert.last_seen_s) < UNPOSITIONED_SAME_WITHIN_S
+        return abs(time_s - self.last_seen_s) < UNPOSITIONED_SAME_WITHIN_S
 
     def _knows_better(self, position: Position, time_s: float, weather: Weather) -> bool:
         """When the telemetry fails, a good position from a moment ago beats a vague new one."""
-        if self.datum is None or position.ellipse_95[0] <= VAGUER_RATIO * self.datum.position.ellipse_95[0]:
+        if self.datum is None or _spread_m2(position) <= VAGUER_RATIO**2 * _spread_m2(self.datum.position):
             return False
-        return self.sighting is not None and position.ellipse_95[0] > predict(self.datum, time_s, weather).ellipse_95[0]
+        return self.sighting is not None and _spread_m2(position) > _spread_m2(predict(self.datum, time_s, weather))
+
+
+def _spread_m2(position: Position) -> float:
+    return position.east_variance_m2 + position.north_variance_m2
 
 
 def _with_best_velocity(datum: Datum, earlier: Datum | None) -> Datum:
     if earlier is None or (span_s := datum.time_s - earlier.time_s) <= 0:
         return datum
-    ends_m2 = covariance_m2(datum.position) + covariance_m2(earlier.position)
-    sigma_mps = math.sqrt(np.trace(ends_m2) + WANDER_M2PS * span_s) / span_s
+    ends_m2 = _spread_m2(datum.position) + _spread_m2(earlier.position)
+    sigma_mps = math.sqrt(ends_m2 + WANDER_M2PS * span_s) / span_s
     east_m, north_m = offset_m(earlier.position, datum.position)
     across_the_gap = replace(datum, east_mps=east_m / span_s, north_mps=north_m / span_s, velocity_sigma_mps=sigma_mps)
     as_before = replace(earlier, time_s=datum.time_s, position=datum.position)

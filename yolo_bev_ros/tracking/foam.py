@@ -16,37 +16,36 @@ WHITENING = 0.45
 FOREIGN_RATIO = 0.08
 """Of the foam's own contrast, so that haze and dusk change nothing."""
 
-IN_BOX = np.pad(np.ones((PATCH_PX - 2 * BORDER_PX,) * 2, bool), BORDER_PX)
+IN_BOX = np.pad(np.ones((PATCH_PX - 2 * BORDER_PX,) * 2, bool), BORDER_PX).ravel()
+BORDER_SAMPLES = 64
+SAMPLED = np.concatenate((np.flatnonzero(~IN_BOX)[::7], np.flatnonzero(IN_BOX)))
+"""Of a patch's pixels: a sample of the border, and then the whole box."""
 
 
 def is_foam(image: Image, boxes_xyxy: FloatArray) -> NDArray[np.bool_]:
-    patches = _patches(image, boxes_xyxy).astype(np.float32)
-    border = patches[:, ~IN_BOX]
-    water = np.median(border[:, ::4], axis=1, keepdims=True)
-    (whitening, foreign), (_, usual) = _against_water(patches[:, IN_BOX], water), _against_water(border, water)
+    if not len(boxes_xyxy):
+        return np.zeros(0, bool)
+    pixels = _planes(image, boxes_xyxy).take(SAMPLED, axis=2).astype(np.float32)
+    water = np.sort(pixels[..., :BORDER_SAMPLES])[..., BORDER_SAMPLES // 2, None]
+    # In units of the way from the water's colour to white: how far along that line, and how far off it.
+    to_white = 256 - water
+    way_squared = np.square(to_white).sum(0)
+    pixels -= water
+    whitening = np.einsum("cnp,cn->np", pixels, to_white[..., 0] / way_squared[:, 0])
+    foreign_squared = np.einsum("cnp,cnp->np", pixels, pixels) / way_squared - np.square(np.maximum(whitening, 0))
     # The highest values but a few, as single pixels are noise.
-    whitest, strangest, strangest_water = (
-        np.partition(values, -rank, axis=1)[:, -rank] for values, rank in ((whitening, 10), (foreign, 3), (usual, 10))
-    )
+    whitest = np.sort(whitening[:, BORDER_SAMPLES:])[:, -10]
+    strangest = np.sqrt(np.abs(np.sort(foreign_squared[:, BORDER_SAMPLES:])[:, -3]))
+    strangest_water = np.sqrt(np.abs(np.sort(foreign_squared[:, :BORDER_SAMPLES])[:, -2]))
     return (whitest > WHITENING) & (strangest - strangest_water < FOREIGN_RATIO * whitest)
 
 
-def _patches(image: Image, boxes_xyxy: FloatArray) -> Image:
-    """[N, PATCH_PX, PATCH_PX, 3]: each box, with a border of what surrounds it."""
-    margins_px = (
-        np.tile(boxes_xyxy[:, 2:] - boxes_xyxy[:, :2], 2) * (-1, -1, 1, 1) * BORDER_PX / (PATCH_PX - 2 * BORDER_PX)
-    )
-    last_px = np.subtract(image.shape[1::-1], 1)
-    corners_px = (boxes_xyxy + margins_px).clip(0, np.tile(last_px, 2)).astype(int).tolist()
-    crops = (image[top : bottom + 1, left : right + 1] for left, top, right, bottom in corners_px)
-    return np.array([cv2.resize(crop, (PATCH_PX, PATCH_PX)) for crop in crops], np.uint8).reshape(
-        -1, PATCH_PX, PATCH_PX, 3
-    )
-
-
-def _against_water(pixels: Image, water: Image) -> tuple[Image, Image]:
-    """How far each pixel is towards white, and how far off that line; both in shares of the way there."""
-    to_white = 256 - water
-    way_squared = np.square(to_white).sum(2)
-    along = (pixels - water) @ to_white.transpose(0, 2, 1) / way_squared[..., None]
-    return along[..., 0], np.sqrt(np.square(pixels - water - along.clip(0) * to_white).sum(2) / way_squared)
+def _planes(image: Image, boxes_xyxy: FloatArray) -> Image:
+    """[colour, box, pixel]: each box at one size, with a border of what surrounds it."""
+    borders_px = (boxes_xyxy[:, 2:] - boxes_xyxy[:, :2]) * BORDER_PX / (PATCH_PX - 2 * BORDER_PX)
+    last_px = (image.shape[1] - 1, image.shape[0] - 1) * 2
+    corners_px = (boxes_xyxy + np.hstack((-borders_px, borders_px))).clip(0, last_px).astype(int).tolist()
+    patches = np.empty((len(corners_px), PATCH_PX, PATCH_PX, 3), np.uint8)
+    for patch, (left, top, right, bottom) in zip(patches, corners_px, strict=True):
+        cv2.resize(image[top : bottom + 1, left : right + 1], (PATCH_PX, PATCH_PX), patch)
+    return np.stack(cv2.split(patches.reshape(len(patches), -1, 3)))

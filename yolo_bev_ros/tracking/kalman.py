@@ -47,10 +47,10 @@ class Filters:
         transition, noise = np.diag([1, 1, 1, 1, *retained]), np.diag([0, 0, 0, 0, *(1 - retained**2)])
         transition[PLACE, VELOCITY] = np.eye(2) * step_s
         agility = SWIMMER_AGILITY_M2PS3 if measured else CAMERA_AGILITY_M2PS3
-        noise[:4, :4] = np.kron(
-            agility * np.array(((step_s**3 / 3, step_s**2 / 2), (step_s**2 / 2, step_s))), np.eye(2)
-        )
-        noise[PLACE, PLACE] += np.eye(2) * WANDER_M2PS * step_s
+        for place, velocity in ((0, 2), (1, 3)):
+            noise[place, place] = agility * step_s**3 / 3 + WANDER_M2PS * step_s
+            noise[place, velocity] = noise[velocity, place] = agility * step_s**2 / 2
+            noise[velocity, velocity] = agility * step_s
         self.means = self.means @ transition.T
         self.covariances = transition @ self.covariances @ transition.T + noise
         self.covariances[:, PLACE, PLACE] += UNTRUSTED_CARRY_RATIO**2 * carries_m[:, :, None] * carries_m[:, None]
@@ -74,14 +74,15 @@ class Filters:
         covariances = covariances - gains @ seen
         self.covariances[rows] = (covariances + _transposed(covariances)) / 2
 
-    def observed_velocity(self, row: int) -> tuple[float, float, float | None]:
+    def observed_velocities(self) -> list[tuple[float, float, float | None]]:
         """East, north and sigma from the sightings alone, with the starting guess taken out again."""
-        variance = float(self.covariances[row, VELOCITY, VELOCITY].diagonal().max())
-        information = 1 / variance - 1 / SWIMMER_SIGMA_MPS**2
-        if information < 1:
-            return 0.0, 0.0, None
-        east_mps, north_mps = (self.means[row, VELOCITY] / variance / information).tolist()
-        return east_mps, north_mps, information**-0.5
+        variances = np.maximum(self.covariances[:, 2, 2], self.covariances[:, 3, 3])
+        information = 1 / variances - 1 / SWIMMER_SIGMA_MPS**2
+        rows = np.column_stack((self.means[:, VELOCITY] / variances[:, None], information)).tolist()
+        return [
+            (east / weight, north / weight, weight**-0.5) if weight > 1 else (0.0, 0.0, None)
+            for east, north, weight in rows
+        ]
 
 
 def _observation(bias_m: FloatArray) -> FloatArray:

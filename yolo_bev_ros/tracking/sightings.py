@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from yolo_bev_ros.geo.projection import positions_of
 from yolo_bev_ros.records import PERSON, Detections, FloatArray, Image, Position
@@ -16,9 +17,10 @@ JITTER_RATIO, MAX_JITTER_M = 0.07, 0.5
 NESTED_RATIO, SAME_BOX_OVERLAP, MAX_RIVAL_DISCOUNT = 0.7, 0.4, 0.2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Sighting:
     time_s: float
+    aim_measured: bool
     detection_index: int
     class_name: str
     score: float
@@ -32,7 +34,6 @@ class Sighting:
     camera_bearing_deg: float | None
     length_range_m: tuple[float, float] | None
     """The least and most that its longer side can be; None where the scale is unknown."""
-    aim_measured: bool
 
     @property
     def is_person(self) -> bool:
@@ -44,6 +45,8 @@ def centres_and_sizes(boxes_xyxy: FloatArray) -> tuple[FloatArray, FloatArray]:
 
 
 def sightings_of(detections: Detections, image: Image, view: Viewpoint) -> list[Sighting]:
+    if not len(detections):
+        return []
     scores = _weighed_against_neighbours(detections)
     kept = np.flatnonzero(scores > 0)
     found, pose = detections[kept], view.pose
@@ -54,29 +57,27 @@ def sightings_of(detections: Detections, image: Image, view: Viewpoint) -> list[
     lengths_m = sizes_px.max(1, initial=0) * points.metres_per_px
     noises_m = np.sqrt(points.noise_m**2 + (BOX_WOBBLE_RATIO * lengths_m) ** 2 + _jitter_m(points.bias_m) ** 2).tolist()
     positions = positions_of(pose, points) if view.estimate.located else [None] * len(found)
-    bearings_deg = points.bearings_deg.tolist()
     # Scale goes with slant range, so it is as uncertain as the range is.
     slant_m = np.hypot(np.hypot(*points.offsets_m.T), pose.height_m)
     margins = 1 + 2 * (pose.height_sigma_m / pose.height_m + np.radians(pose.tilt_sigma_deg) * slant_m / pose.height_m)
     knows_scale = points.on_sea & (set(pose.assumed) <= {"heading"})
-    return [
-        Sighting(
-            time_s=pose.time_s,
-            detection_index=int(kept[row]),
-            class_name=name,
-            score=float(scores[kept[row]]),
-            is_foam=bool(foam[row]),
-            box_xyxy=found.boxes_xyxy[row],
-            plane_m=planes_m[row],
-            bias_m=points.bias_m[row],
-            noise_m=noises_m[row],
-            position=positions[row],
-            camera_bearing_deg=None if pose.yaw_deg is None else bearings_deg[row],
-            length_range_m=(lengths_m[row] / margins[row], lengths_m[row] * margins[row]) if knows_scale[row] else None,
-            aim_measured=not {"tilt", "heading"} & set(pose.assumed),
-        )
-        for row, name in enumerate(found.names)
-    ]
+    length_ranges_m = np.column_stack((lengths_m / margins, lengths_m * margins)).tolist()
+    columns = zip(
+        kept.tolist(),
+        found.names,
+        scores[kept].tolist(),
+        foam.tolist(),
+        found.boxes_xyxy,
+        planes_m,
+        points.bias_m,
+        noises_m,
+        positions,
+        [None] * len(found) if pose.yaw_deg is None else points.bearings_deg.tolist(),
+        [tuple(lengths) if known else None for lengths, known in zip(length_ranges_m, knows_scale, strict=True)],
+        strict=True,
+    )
+    aim_measured = not {"tilt", "heading"} & set(pose.assumed)
+    return [Sighting(pose.time_s, aim_measured, *row) for row in columns]
 
 
 def _jitter_m(bias_m: FloatArray) -> FloatArray:
@@ -88,14 +89,19 @@ def _weighed_against_neighbours(detections: Detections) -> FloatArray:
 
     Whoever holds a lifebuoy scores higher as a person than an empty one does, so a limited discount tells them apart.
     """
-    scores, people = detections.scores.copy(), np.flatnonzero(detections.is_person)
-    boxes, own = detections.boxes_xyxy, detections.boxes_xyxy[people, None]
-    shared = (np.minimum(own[..., 2:], boxes[:, 2:]) - np.maximum(own[..., :2], boxes[:, :2])).clip(0).prod(2)
-    areas = centres_and_sizes(boxes)[1].prod(1)
-    same_box = shared > SAME_BOX_OVERLAP * (areas[people, None] + areas - shared)
-    rival_scores = (scores * (same_box & ~detections.is_person)).max(1, initial=0)
-    scores[people] -= (rival_scores - scores[people]).clip(0, MAX_RIVAL_DISCOUNT)
+    scores, is_person = detections.scores.copy(), detections.is_person
+    centres_xy, sizes_px = centres_and_sizes(detections.boxes_xyxy)
+    reach_px = sizes_px[is_person].max(initial=0)
+    # Boxes come best first, and so does each pair.
+    better, worse = KDTree(centres_xy).query_pairs(reach_px, np.inf, output_type="ndarray").T
+    first, second = detections.boxes_xyxy[better], detections.boxes_xyxy[worse]
+    shared = np.maximum(np.minimum(first, second)[:, 2:] - np.maximum(first, second)[:, :2], 0).prod(1)
+    better_areas, worse_areas = sizes_px[better].prod(1), sizes_px[worse].prod(1)
+    rivalled = is_person[worse] & ~is_person[better]
+    rivalled &= shared > SAME_BOX_OVERLAP * (better_areas + worse_areas - shared)
+    discounted = scores[worse] - np.minimum(scores[better] - scores[worse], MAX_RIVAL_DISCOUNT)
+    np.minimum.at(scores, worse[rivalled], discounted[rivalled])
     # A box on the head and another on the whole body must not become two alerts.
-    nested = shared[:, people] > NESTED_RATIO * np.minimum(areas[people, None], areas[people])
-    scores[people[np.tril(nested, -1).any(1)]] = 0
+    nested = is_person[worse] & is_person[better] & (shared > NESTED_RATIO * np.minimum(better_areas, worse_areas))
+    scores[worse[nested]] = 0
     return scores

@@ -18,7 +18,7 @@ TENTATIVE_LIFE_S, ESTABLISHED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 3
 FRESH_S = 0.4
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Track:
     id: int
     first_seen_s: float

@@ -61,14 +61,15 @@ class Tracker:
         sighting_of = {row: sightings[column] for row, column in self._associate(sightings)}
         if sighting_of:
             self._filters.correct(list(sighting_of), *_stacked(list(sighting_of.values())))
+        velocities, measured = self._filters.observed_velocities(), self._view.is_measured
         for row, track in enumerate(self.tracks):
             track.weigh(sighting_of.get(row), self._step_s, self._settings)
             if track.established and track.is_firmly_seen:
-                track.velocity = self._filters.observed_velocity(row) if self._view.is_measured else (0.0, 0.0, None)
+                track.velocity = velocities[row] if measured else (0.0, 0.0, None)
         taken, least_score = set(sighting_of.values()), START_RATIO * self._settings.neutral_score
         new = [sighting for sighting in sightings if sighting not in taken and sighting.score >= least_score]
         if new := new[: MAX_TRACKS - len(self.tracks)]:
-            self._filters.start(*_stacked(new), self._view.is_measured)
+            self._filters.start(*_stacked(new), measured)
             self.tracks += [Track.starting_with(self.next_id(), sighting, self._settings) for sighting in new]
         seen = {track.latest.detection_index: track for track in self.tracks if track.missed_frames == 0}
         return [seen.get(index) for index in range(len(detections))]
@@ -94,8 +95,11 @@ class Tracker:
             self._filters = Filters()
             self._filters.start(here_m, bias_m, np.full(len(here_m), RESTART_SIGMA_M), view.is_measured)
         self._expected_m, self._expected_m2 = self._filters.expect(bias_m)
-        px_per_m = np.linalg.pinv(np.stack((right_m - here_m, below_m - here_m), axis=2), 1e-4)
-        new_xy = old_xy * scale + (px_per_m @ (self._expected_m - here_m)[..., None])[..., 0]
+        # Damped least squares, since at the horizon a pixel up or down is no distance at all.
+        m_per_px = np.stack((right_m - here_m, below_m - here_m), axis=1)
+        normal = m_per_px @ m_per_px.transpose(0, 2, 1)
+        normal += np.eye(2) * (1e-4 * normal.max((1, 2), keepdims=True) + 1e-12)
+        new_xy = old_xy * scale + np.linalg.solve(normal, m_per_px @ (self._expected_m - here_m)[..., None])[..., 0]
         boxes_xyxy = np.hstack((new_xy - sizes_px * scale / 2, new_xy + sizes_px * scale / 2))
         for track, box_xyxy in zip(self.tracks, boxes_xyxy, strict=True):
             track.box_xyxy = box_xyxy

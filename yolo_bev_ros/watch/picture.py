@@ -5,7 +5,7 @@ import numpy as np
 
 from yolo_bev_ros.records import FloatArray, Image
 
-FROZEN_AFTER_S = 2.0
+FROZEN_AFTER_S, JUDGE_EVERY_S = 2.0, 0.2
 SAMPLE_SIZE_PX = (160, 90)
 DARK_LEVEL = 20.0
 """The brightest tenth of a dark picture stays under this, of 255."""
@@ -20,17 +20,15 @@ class PictureJudge:
         self.repeated = self.frozen = False
         self.blind_because: str | None = None
         self._sample: Image | None = None
-        self._changed_s = 0.0
+        self._changed_s, self._judged_s = 0.0, float("inf")
 
     def see(self, image: Image, time_s: float) -> None:
-        rows, columns = (
-            max(side // wanted, 1) for side, wanted in zip(image.shape, SAMPLE_SIZE_PX[::-1], strict=False)
-        )
-        sample = np.ascontiguousarray(image[::rows, ::columns])
+        sample = cv2.resize(image, SAMPLE_SIZE_PX, interpolation=cv2.INTER_NEAREST)
         self.repeated = self._sample is not None and np.array_equal(sample, self._sample)
         if not self.repeated:
             self._sample, self._changed_s = sample, time_s
-            self.blind_because = _blindness(sample)
+        if abs(time_s - self._judged_s) >= JUDGE_EVERY_S:
+            self._judged_s, self.blind_because = time_s, _blindness(sample)
         self.frozen = abs(time_s - self._changed_s) > FROZEN_AFTER_S
 
 
@@ -40,7 +38,7 @@ def _blindness(sample: Image) -> str | None:
         return "too dark"
     # Averaging first keeps sensor noise from passing for waves.
     smooth = cv2.blur(grey.astype(np.float32), (2, 2))
-    texture = float(np.abs(smooth[2:] - smooth[:-2]).mean()) if len(smooth) > 2 else 0.0
+    texture = float(np.abs(smooth[2:] - smooth[:-2]).mean())
     colour = cv2.mean(sample)[:3]
     if texture < FOG_TEXTURE and min(colour) > FOG_LEVEL and max(colour) - min(colour) < FOG_COLOUR:
         return "fog or glare"

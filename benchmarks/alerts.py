@@ -1,0 +1,100 @@
+"""Alerting in the simulator, with the shipped model and default thresholds. All its figures are simulated.
+
+python -m benchmarks.alerts drops|empty|revisits [--runs N] [--first-seed N] [--fps F]
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.evaluation.metrics import ship_metrics
+from yolo_bev_ros.evaluation.ship import ShipScorer
+from yolo_bev_ros.geo.earth import mahalanobis_squared, range_bearing
+from yolo_bev_ros.records import FrameResult, Origin, Situation
+from yolo_bev_ros.records.places import CHI_SQUARE_95
+from yolo_bev_ros.settings import Settings, load_settings
+from yolo_bev_ros.sources.simulator import Scenario, Simulator, Story
+from yolo_bev_ros.watch import Watch
+
+EMPTY_SEA_S = 30.0
+UNSEEN_S = 600.0
+
+
+def flown(simulator: Simulator, settings: Settings, detector: Detector) -> Iterator[tuple[FrameResult, Situation]]:
+    with Watch(settings, Origin.REPLAY, detector) as watch:
+        for result in watch.run(simulator.records()):
+            yield result, watch.situation()
+
+
+def score(scenarios: list[Scenario], settings: Settings, detector: Detector) -> None:
+    flights = []
+    for scenario in scenarios:
+        simulator, scorer = Simulator(scenario), ShipScorer()
+        for result, situation in flown(simulator, settings, detector):
+            scorer.add(result, situation, simulator.truth(result.frame.time_s))
+        scorer.finish()
+        flights.append(scorer)
+        verdicts = [judged.verdict for judged in scorer.alerts.values()]
+        if verdicts != ["found"] * scenario.people:
+            print(f"seed {scenario.seed}: alerts {verdicts}", flush=True)
+    for name, value in ship_metrics(*flights).items():
+        if value is not None:
+            print(f"{name:24} {value:.4g}")
+
+
+def revisit(scenario: Scenario, settings: Settings, detector: Detector) -> tuple[bool, bool, float, float]:
+    """Inside the ellipse after the gap, found again under the same alert, the miss, and the ellipse's semi-major axis."""
+    simulator, scorer = Simulator(scenario), ShipScorer()
+    predicted, previous_s = None, float("inf")
+    for result, situation in flown(simulator, settings, detector):
+        time_s, truth = result.frame.time_s, simulator.truth(result.frame.time_s)
+        scorer.add(result, situation, truth)
+        if time_s - previous_s > UNSEEN_S / 2 and situation.alerts:
+            predicted = situation.alerts[0], truth.people[0].place
+        previous_s = time_s
+    scorer.finish()
+    if predicted is None or (position := predicted[0].position) is None or predicted[0].in_view:
+        return False, False, np.nan, np.nan
+    alert, place = predicted
+    (person,) = scorer.people.values()
+    resumed = any(later.id == alert.id and later.last_seen_s > alert.updated_s for later in situation.alerts)
+    inside = mahalanobis_squared(position, place) < CHI_SQUARE_95
+    return inside, resumed and person.alert_ids == [alert.id], range_bearing(position, place)[0], position.ellipse_95[0]
+
+
+def revisits(seeds: range, fps: float, settings: Settings, detector: Detector) -> None:
+    print("wind and current  runs  inside  same alert  median miss m  median semi-major m")
+    for reported in (False, True):
+        story = {"story": Story.REVISIT, "fps": fps, "unseen_s": UNSEEN_S, "skip_unseen": True, "debris": 0}
+        scenarios = [Scenario(seed, report_weather=reported, **story) for seed in seeds[reported::2]]
+        runs = np.array([revisit(scenario, settings, detector) for scenario in scenarios])
+        (inside, same), (miss_m, axis_m) = runs[:, :2].sum(0), np.nanmedian(runs[:, 2:], 0)
+        label = "given" if reported else "unknown"
+        print(f"{label:16} {len(runs):5} {inside:7.0f} {same:11.0f} {miss_m:14.0f} {axis_m:20.0f}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trial", choices=("drops", "empty", "revisits"))
+    parser.add_argument("--runs", type=int, help="100 drops, 20 half-minutes of empty sea or 40 revisits")
+    parser.add_argument("--first-seed", type=int, default=0, help="thresholds were chosen on seeds from 1000")
+    parser.add_argument("--fps", type=float, default=10.0)
+    parser.add_argument("--threads", type=int, default=0)
+    options = parser.parse_args()
+    runs = options.runs or {"drops": 100, "empty": 20, "revisits": 40}[options.trial]
+    seeds = range(options.first_seed, options.first_seed + runs)
+    settings = load_settings(None, {"detection.threads": options.threads})
+    detector = Detector(settings.detection)
+    if options.trial == "revisits":
+        revisits(seeds, options.fps, settings, detector)
+    elif options.trial == "drops":
+        score([Scenario(seed, Story.DROP, fps=options.fps) for seed in seeds], settings, detector)
+    else:
+        empty = {"seconds": EMPTY_SEA_S, "people": 0, "debris": 0, "fps": options.fps}
+        score([Scenario(seed, Story.SEARCH, **empty) for seed in seeds], settings, detector)
+
+
+if __name__ == "__main__":
+    main()
