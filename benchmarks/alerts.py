@@ -45,7 +45,7 @@ def score(scenarios: list[Scenario], settings: Settings, detector: Detector) -> 
 
 
 def revisit(scenario: Scenario, settings: Settings, detector: Detector) -> tuple[bool, bool, float, float]:
-    """Inside the ellipse after the gap, found again under the same alert, the miss, and the ellipse's semi-major axis."""
+    """Inside the ellipse after the gap, found again under the same alert, the miss, and the semi-major axis."""
     simulator, scorer = Simulator(scenario), ShipScorer()
     predicted, previous_s = None, float("inf")
     for result, situation in flown(simulator, settings, detector):

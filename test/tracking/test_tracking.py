@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted import Scene, Thing, metres_between, place
+from scripted import HEIGHT_PX, WIDTH_PX, Scene, Thing, metres_between, place
 
 from yolo_bev_ros.geo.earth import mahalanobis_squared
 from yolo_bev_ros.records import AlertState, ContactState, EventKind, Origin
@@ -175,3 +175,36 @@ def test_a_looping_recording_does_not_double_the_alert():
     scene.fly(3)
     (alert,) = scene.alerts
     assert alert.in_view
+
+
+def paint(scene, thing, colour, inset_px=0):
+    left, top, right, bottom = np.round(scene.box_of(thing)[:4]).astype(int) + np.multiply((1, 1, -1, -1), inset_px)
+    scene.image[top:bottom, left:right] = colour
+
+
+@pytest.mark.parametrize(("head", "seconds"), [(None, 6), ((30, 30, 40), 0.3), ((40, 110, 240), 0.3)])
+def test_pure_foam_must_outlast_any_whitecap_but_a_head_in_a_splash_alerts_at_once(head, seconds):
+    scene = scene_of(splash := Thing(5, 3, length_m=2))
+    scene.image = scene.random.normal((90, 70, 30), 3, (HEIGHT_PX, WIDTH_PX, 3)).astype(np.uint8)
+    paint(scene, splash, (235, 235, 230))
+    if head:
+        paint(scene, splash, head, inset_px=15)
+    scene.fly(seconds - 0.1)
+    assert not scene.alerts
+    scene.fly(0.4)
+    assert len(scene.alerts) == 1
+
+
+def test_a_faint_person_alerts_by_lasting():
+    scene = scene_of(Thing(5, 3, score=0.52))
+    scene.fly(5.5)
+    assert not scene.alerts
+    scene.fly(1)
+    assert len(scene.alerts) == 1
+
+
+@pytest.mark.parametrize(("person_score", "alerts"), [(0.62, 0), (0.8, 1)])
+def test_a_float_is_no_person_but_hides_nobody_who_holds_it(person_score, alerts):
+    scene = scene_of(Thing(5, 3, score=0.92, class_id=1), Thing(5.1, 3, score=person_score))
+    scene.fly(10)
+    assert len(scene.alerts) == alerts

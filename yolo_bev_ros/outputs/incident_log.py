@@ -103,7 +103,8 @@ class IncidentLog:
 def _alert(alert_json: str, chip_jpeg: bytes | None) -> Alert:
     fields = _with_position(json.loads(alert_json))
     fields.update(origin=Origin(fields["origin"]), state=AlertState(fields["state"]), chip_jpeg=chip_jpeg or b"")
-    return Alert(**fields)
+    box_xyxy = fields.pop("chip_box_xyxy")
+    return Alert(**fields, chip_box_xyxy=box_xyxy and tuple(box_xyxy))
 
 
 def _datum(datum_json: str) -> Datum | None:

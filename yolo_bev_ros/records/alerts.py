@@ -5,6 +5,8 @@ from enum import Enum
 
 from yolo_bev_ros.records.places import Position
 
+Box = tuple[float, float, float, float]
+
 
 class Origin(str, Enum):
     LIVE = "live"
@@ -53,7 +55,7 @@ class Contact:
     first_seen_s: float
     last_seen_s: float
     position: Position | None
-    box_xyxy: tuple[float, float, float, float] | None = None
+    box_xyxy: Box | None = None
     """In the latest frame; None if it was not seen there."""
     camera_bearing_deg: float | None = None
     """From the drone; all that is known of something near the horizon."""
@@ -83,6 +85,8 @@ class Alert:
     """Range and true bearing are from the ship."""
     camera_bearing_deg: float | None = None
     chip_jpeg: bytes = field(default=b"", repr=False)
+    chip_box_xyxy: Box | None = None
+    """Where the person is in the chip."""
 
     @property
     def is_open(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.drift import Weather
 from yolo_bev_ros.records import PERSON, Alert, AlertState, Contact, ContactState, Datum, EventKind, FloatArray, Origin
+from yolo_bev_ros.records.alerts import Box
 from yolo_bev_ros.tracking.association import GATE
 from yolo_bev_ros.tracking.case import Case
 from yolo_bev_ros.tracking.suppression import Suppression
@@ -35,7 +36,11 @@ class AlertBook:
         return [case for case in cases.values() if case.alert.is_open]
 
     def observe(
-        self, tracks: list[Track], suppression: Suppression, weather: Weather, chip_of: Callable[[FloatArray], bytes]
+        self,
+        tracks: list[Track],
+        suppression: Suppression,
+        weather: Weather,
+        chip_of: Callable[[FloatArray], tuple[bytes, Box]],
     ) -> list[Change]:
         """Takes in one frame's tracks."""
         self._case_of = {track: case for track, case in self._case_of.items() if not track.ended}
@@ -54,7 +59,8 @@ class AlertBook:
                 changes += self._raise(track, suppression, weather)
         for _, case in changes:
             assert case.track
-            case.alert = replace(case.alert, chip_jpeg=chip_of(case.track.firm.box_xyxy))
+            chip_jpeg, chip_box_xyxy = chip_of(case.track.firm.box_xyxy)
+            case.alert = replace(case.alert, chip_jpeg=chip_jpeg, chip_box_xyxy=chip_box_xyxy)
         return changes
 
     def raise_by_hand(self, time_s: float, datum: Datum | None, drill: bool) -> Change:

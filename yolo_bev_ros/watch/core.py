@@ -45,7 +45,7 @@ from yolo_bev_ros.watch.coverage import Pattern
 from yolo_bev_ros.watch.eyes import Eyes
 from yolo_bev_ros.watch.journal import Journal, Listener, default_log_file
 from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, TRACK_KEPT_S, OwnShip, ShipTelemetry
-from yolo_bev_ros.watch.picture import chip_jpeg
+from yolo_bev_ros.watch.picture import cut_chip
 
 UPDATE_EVERY_S = 1.0
 FUTURE_TOLERANCE_S = 60.0
@@ -116,7 +116,7 @@ class Watch:
             tracks, time_s = self._tracker.update(detections, frame.image), estimate.pose.time_s
             on_deck = is_on_deck(estimate, self._ship.at(time_s), self.settings.alerts.min_height_m)
             self._suppression = replace(self._suppression, on_deck=on_deck)
-            chip_of, weather = partial(chip_jpeg, frame.image), self._ship.weather(time_s)
+            chip_of, weather = partial(cut_chip, frame.image), self._ship.weather(time_s)
             self._publish(self._book.observe(self._tracker.tracks, self._suppression, weather, chip_of))
             self._update_if_due()
             contact_ids = tuple(self._book.contact_id_of(track) if track else None for track in tracks)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from yolo_bev_ros.records import FloatArray, Image
+from yolo_bev_ros.records.alerts import Box
 
 FROZEN_AFTER_S, JUDGE_EVERY_S = 2.0, 0.2
 SAMPLE_SIZE_PX = (160, 90)
@@ -45,12 +46,11 @@ def _blindness(sample: Image) -> str | None:
     return "featureless: sky, fog or a covered lens" if texture < BLANK_TEXTURE else None
 
 
-def chip_jpeg(image: Image, box_xyxy: FloatArray) -> bytes:
-    """A magnified square round the box, for the officer to judge by."""
-    left, top, right, bottom = box_xyxy
-    zoom = CHIP_PX / max(CHIP_BOXES * (right - left), CHIP_BOXES * (bottom - top), CHIP_LEAST_PX)
-    to_chip = np.array(
-        ((zoom, 0, (CHIP_PX - zoom * (left + right)) / 2), (0, zoom, (CHIP_PX - zoom * (top + bottom)) / 2))
-    )
-    chip = cv2.warpAffine(image, to_chip, (CHIP_PX, CHIP_PX), flags=cv2.INTER_CUBIC)
-    return cv2.imencode(".jpg", chip, (cv2.IMWRITE_JPEG_QUALITY, 85))[1].tobytes()
+def cut_chip(image: Image, box_xyxy: FloatArray) -> tuple[bytes, Box]:
+    """A magnified JPEG of the square round the box, for the officer to judge by; and the box within it."""
+    centre_xy, size_px = (box_xyxy[:2] + box_xyxy[2:]) / 2, box_xyxy[2:] - box_xyxy[:2]
+    zoom = CHIP_PX / max(CHIP_BOXES * size_px.max(), CHIP_LEAST_PX)
+    to_chip = np.column_stack((np.eye(2) * zoom, (CHIP_PX - 1) / 2 - zoom * (centre_xy - 0.5)))
+    chip = cv2.warpAffine(image, to_chip, (CHIP_PX, CHIP_PX), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    left, top, right, bottom = (CHIP_PX + zoom * np.concatenate((-size_px, size_px))) / 2
+    return cv2.imencode(".jpg", chip, (cv2.IMWRITE_JPEG_QUALITY, 85))[1].tobytes(), (left, top, right, bottom)
