@@ -52,6 +52,9 @@ def test_a_lost_node_is_loud_and_the_page_finds_it_again_with_what_it_missed(sce
 def test_a_watch_that_hangs_behind_an_open_socket_counts_as_lost(scene, page):
     with scene.watch._lock:
         expect(page.locator("#status-title")).to_have_text("NO CONNECTION TO THE NODE")
+        page.wait_for_event("websocket").wait_for_event("framereceived")
+        page.wait_for_timeout(200)
+        assert page.locator("#status-title").inner_text() == "NO CONNECTION TO THE NODE"
     expect(page.locator("#alarm-title")).to_have_text("No open alerts")
 
 

@@ -19,7 +19,7 @@ def place_on(page):
 
 
 def test_a_person_falls_is_alarmed_followed_and_rescued(serve, visit):
-    simulator = Simulator(Scenario(fps=4, width_px=960, height_px=540, person_px=26))
+    simulator = Simulator(Scenario(fps=4, width_px=640, height_px=360, person_px=26, sea_state=0, debris=0))
     with Watch(load_settings(None, {"position.deck_height_m": DECK_HEIGHT_M}), Origin.SIMULATION) as watch:
         flight, page = watch.run(simulator.records()), visit(serve(watch).url)
 

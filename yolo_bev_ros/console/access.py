@@ -31,7 +31,7 @@ HEADERS = {
 def read_token(token_file: Path | None, required: bool) -> str | None:
     token = read_secret_file(token_file) if token_file else os.environ.get(TOKEN_VARIABLE, "").strip()
     if required and not token:
-        raise InputError(f"that needs a token, in console.token_file or {TOKEN_VARIABLE}")
+        raise InputError(f"any other address needs a token, in console.token_file or {TOKEN_VARIABLE}")
     if token and len(token) < SHORTEST_TOKEN:
         raise InputError(f"the token in {token_file or TOKEN_VARIABLE} has fewer than {SHORTEST_TOKEN} characters")
     return token or None

@@ -45,7 +45,9 @@ class Feed:
         self._readers.add(changed)
         if self._beating is None or self._beating.done():
             self._beating = asyncio.create_task(self._beat())
-        sent: dict[str, str] = {}
+        # An old situation would tell a page that reconnects to a hung watch that all is well.
+        sent = {"situation": self._messages.get("situation")}
+        self.refresh()
         try:
             while await changed.wait():
                 changed.clear()
@@ -105,8 +107,6 @@ class Feed:
                     await asyncio.wait_for(self._beat_now.wait(), BEAT_S)
         except Exception:
             log.exception("the console could not read the watch")
-        finally:
-            self._messages.pop("situation", None)
 
     def _searched(self) -> list[views.Outline]:
         return [views.outline(corners) for corners in self._station.watch.searched_water()]

@@ -5,6 +5,7 @@ import errno
 import logging
 import socket
 import threading
+from concurrent.futures import Future
 
 from aiohttp import web
 
@@ -18,6 +19,7 @@ from yolo_bev_ros.settings.console import ConsoleSettings
 from yolo_bev_ros.watch import Watch
 
 PORTS_TRIED = 16
+STOP_WAIT_S = 5.0
 log = logging.getLogger(__name__)
 
 
@@ -49,16 +51,18 @@ class Console:
             return
         host, port = listener.getsockname()[:2]
         self.url = f"http://{_host_in_url(host)}:{port}/"
-        self._loop, self._stopping = asyncio.new_event_loop(), asyncio.Event()
-        self._thread = threading.Thread(target=self._run, args=(listener, token, self._chart()), name="console")
-        self._thread.daemon = True
-        self._thread.start()
+        station = Station(self._name, self._watch, self._settings, self._video_link, self._chart())
         self._report(Level.WARN if self._problems else Level.OK, "; ".join([*self._problems, f"at {self.url}"]))
+        self._stopping: Future[None] = Future()
+        serving = self._serve(listener, station, Access(token, self._settings.host_names, port))
+        self._thread = threading.Thread(target=asyncio.run, args=(serving,), name="console", daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
-        if self._thread and self._thread.is_alive():
-            self._loop.call_soon_threadsafe(self._stopping.set)
-            self._thread.join()
+        thread, self._thread = self._thread, None
+        if thread:
+            self._stopping.set_result(None)
+            thread.join(STOP_WAIT_S)
 
     def _report(self, level: Level, message: str) -> None:
         self._watch.report(Check("console", level, message))
@@ -70,7 +74,7 @@ class Console:
             token = read_token(self._settings.token_file, required=not is_loopback(host))
             return _first_free_port(host, self._settings.port), token
         except (InputError, OSError) as error:
-            self._problems.append(f"listening on loopback only, not on {host}: {error}")
+            self._problems.append(f"open to this machine only: {error}")
             return _first_free_port(LOOPBACK, self._settings.port), token
 
     def _chart(self) -> Chart | None:
@@ -80,29 +84,20 @@ class Console:
             self._problems.append(str(error))
             return None
 
-    def _run(self, listener: socket.socket, token: str | None, chart: Chart | None) -> None:
+    async def _serve(self, listener: socket.socket, station: Station, access: Access) -> None:
         try:
-            self._loop.run_until_complete(self._serve(listener, token, chart))
+            runner = web.AppRunner(build_app(station, access), access_log=None, shutdown_timeout=0.5)
+            await runner.setup()
+            await web.SockSite(runner, listener).start()
+            await asyncio.wrap_future(self._stopping)
+            await runner.cleanup()
         except Exception as error:
             log.exception("the console stopped")
             self._report(Level.ERROR, f"stopped: {error!r}")
         finally:
             listener.close()
-            self._loop.run_until_complete(self._loop.shutdown_default_executor())
-            self._loop.close()
-            if chart:
-                chart.close()
-
-    async def _serve(self, listener: socket.socket, token: str | None, chart: Chart | None) -> None:
-        access = Access(token, self._settings.host_names, listener.getsockname()[1])
-        app = build_app(Station(self._name, self._watch, self._settings, self._video_link, chart), access)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
-        await runner.setup()
-        try:
-            await web.SockSite(runner, listener).start()
-            await self._stopping.wait()
-        finally:
-            await runner.cleanup()
+            if station.chart:
+                station.chart.close()
 
 
 def _first_free_port(host: str, first_port: int) -> socket.socket:

@@ -1,6 +1,7 @@
 """The two WebSockets of a page. Video has its own, so that no alert waits behind a picture."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from yolo_bev_ros.console.feed import Feed
 from yolo_bev_ros.console.video import Video
 
 HEARTBEAT_S = 10.0  # a tablet carried out of range frees its place after one and a half of these
+log = logging.getLogger(__name__)
 
 
 class Sockets:
@@ -56,6 +58,11 @@ class Sockets:
 
 
 async def _send(socket: web.WebSocketResponse, messages: AsyncIterator[str | bytes]) -> None:
-    with suppress(ConnectionError):
+    try:
         async for message in messages:
             await (socket.send_str(message) if isinstance(message, str) else socket.send_bytes(message))
+    except ConnectionError:
+        pass
+    except Exception:  # closing makes the page say so, and try again
+        log.exception("the console could not send to a page")
+        await socket.close(code=WSCloseCode.INTERNAL_ERROR)
