@@ -21,7 +21,7 @@ import aiohttp
 
 from yolo_bev_ros.links.background import Background
 
-TOOLS = Path(__file__).resolve().parents[1] / ".venv/tools"
+SERVERS = Path(__file__).resolve().parents[1] / ".venv/servers"
 
 
 class Receiver:
@@ -136,7 +136,7 @@ class WebhookReceiver(Receiver):
 
 
 def signalk_program() -> str | None:
-    return shutil.which("signalk-server", path=f"{os.environ['PATH']}{os.pathsep}{TOOLS / 'node_modules/.bin'}")
+    return shutil.which("signalk-server", path=f"{os.environ['PATH']}{os.pathsep}{SERVERS / 'node_modules/.bin'}")
 
 
 class SignalKServer:

@@ -179,7 +179,7 @@ def test_updates_keep_to_their_period():
     assert (len(drained(outbox, 109)), len(drained(outbox, 110))) == (0, 1)
 
 
-def test_an_unconfirmed_closing_is_repeated_for_a_while_but_never_after_a_reopening():
+def test_an_unconfirmed_closing_is_repeated_while_the_link_fails_but_never_after_a_reopening():
     outbox = Outbox(0.0)
     for sent in (
         event(),
@@ -190,6 +190,6 @@ def test_an_unconfirmed_closing_is_repeated_for_a_while_but_never_after_a_reopen
     ):
         outbox.put(sent)
     drained(outbox)
-    for now_s, expected in ((30, [("b", "restored"), ("a", "closed")]), (90, [("b", "restored")])):
+    for now_s, expected in ((50, ["restored", "closed"]), (100, ["restored", "closed"]), (170, ["restored"])):
         outbox.start_over(now_s)
-        assert [(sent.alert.id[0], sent.kind.value) for sent in drained(outbox, now_s)] == expected
+        assert [sent.kind.value for sent in drained(outbox, now_s)] == expected

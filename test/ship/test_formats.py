@@ -17,14 +17,13 @@ from yolo_bev_ros.outputs.ship.webhook import document
 from yolo_bev_ros.records import EventKind, Origin, Position
 from yolo_bev_ros.settings.ship import ShipSettings
 
+MOB_FIELDS = "emitter status activated source date time lat lat_dir lon lon_dir course speed mmsi battery"
+
 
 class MOB(pynmea2.TalkerSentence):
     """pynmea2 checks its framing and checksum, but has to be told its fields."""
 
-    fields = tuple(
-        (name, name)
-        for name in "emitter status activated source date time lat lat_dir lon lon_dir course speed mmsi battery".split()  # noqa: SIM905
-    )
+    fields = tuple((name, name) for name in MOB_FIELDS.split())
 
 
 def sentences(alert_event, channel=None):

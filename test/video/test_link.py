@@ -25,7 +25,7 @@ from yolo_bev_ros.sources.video import VideoLink, open_video
 from yolo_bev_ros.sources.video.container import PictureDecoder
 
 PASSWORD = "hunter2secret"
-TOOLS = Path(__file__).resolve().parents[2] / ".venv/tools/bin"
+SERVERS = Path(__file__).resolve().parents[2] / ".venv/servers/bin"
 
 
 class Receiver:
@@ -59,7 +59,7 @@ class RtspServer:
     """MediaMTX, on loopback only, with a password for readers."""
 
     def __init__(self, folder):
-        self._program = shutil.which("mediamtx", path=f"{os.environ['PATH']}{os.pathsep}{TOOLS}")
+        self._program = shutil.which("mediamtx", path=f"{os.environ['PATH']}{os.pathsep}{SERVERS}")
         if not self._program:
             pytest.skip("needs the RTSP server mediamtx, from conda-forge")
         self.port, rtp_port = free_port(), free_port(socket.SOCK_DGRAM) // 2 * 2

@@ -88,6 +88,7 @@ def test_a_file_cut_anywhere_gives_no_wrong_number(tmp_path, entry):
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r").encode("cp1252"),
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         lambda text: text.replace("\n\n", "\n").replace(",000", ".000").encode(),
         lambda text: text.replace("\n", " \n\n").encode() + bytes(500),
     ],

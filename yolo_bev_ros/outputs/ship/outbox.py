@@ -73,6 +73,8 @@ class Outbox:
             )
         self._changes.extend(event for alert_id, event in unsent.items() if alert_id not in self._open)
         self.repeat_closings(now_s)
+        # A datagram is written even with nobody listening, so the doubt lasts as long as the failures do.
+        self._doubtful_closings = {key: (now_s, event) for key, (_, event) in self._doubtful_closings.items()}
 
     def repeat_closings(self, now_s: float) -> None:
         recent = self._doubtful_closings.items()

@@ -63,10 +63,12 @@ class SignalKChannel(Channel):
 
     async def _require_write_access(self) -> None:
         """The server drops the deltas of a client without it, and does not say so."""
-        async with self._session.get(self._status_url, allow_redirects=False) as response:
-            status = await response.json() if response.ok and response.content_type == "application/json" else None
-        secured = isinstance(status, dict) and status.get("authenticationRequired")
-        if secured and status and status.get("userLevel") not in ("admin", "readwrite"):
+        try:
+            async with self._session.get(self._status_url, allow_redirects=False) as response:
+                status = dict(await response.json())
+        except (aiohttp.ClientError, asyncio.TimeoutError, ValueError, TypeError):
+            return  # Other servers have no such page, and the stream itself shows whether this one is up.
+        if status.get("authenticationRequired") and status.get("userLevel") not in ("admin", "readwrite"):
             raise LinkError(NO_WRITE_ACCESS)
 
 

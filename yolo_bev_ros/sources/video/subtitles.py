@@ -19,14 +19,14 @@ METRES_PER_DEGREE = 111_000
 _NUMBER = r"[-+]?\d{1,9}(?:\.\d{1,20})?"
 _TRIPLE = rf"\s*\(\s*({_NUMBER})[^\d,]{{0,4}},\s*({_NUMBER})[^\d,]{{0,4}},\s*({_NUMBER})[^\d,)]{{0,4}}\)"
 _TIMECODE = re.compile(r"(\d{1,3}):(\d\d):(\d\d)(?:[,.](\d{1,6}))?\s*--?>")
-_DATE = re.compile(r"(\d{4})[-./](\d\d?)[-./](\d\d?)[ t]+(\d\d?):(\d\d):(\d\d)(?:[.,:](\d{1,3})(?:[,:]?(\d{3}))?)?")
+_DATE = re.compile(r"(\d{4})[-./](\d\d?)[-./](\d\d?)[\st]+(\d\d?):(\d\d):(\d\d)(?:[.,:](\d{1,3})(?:[,:]?(\d{3}))?)?")
 # Each number must be seen to end, as a power loss cuts the last entry anywhere.
 _NAMED = re.compile(
     r"\b(latitude|longt?itude|rel_alt|abs_alt|altitude|gb_yaw|gb_pitch|gb_roll|focal_len|dzoom_ratio|barometer|hb)"
     rf"\s*[:(]\s*({_NUMBER})(?=[\]\sm)<]|,(?!\d))"
 )
 _GPS = re.compile(rf"(?:gps|rtk)\s*\(\s*({_NUMBER})\s*,\s*({_NUMBER})\s*(?:,\s*([^(),\s]{{1,20}})\s*)?\)")
-_HEIGHT = re.compile(rf"\bh[ =:]\s*({_NUMBER})\s*(m|ft)\b")
+_HEIGHT = re.compile(rf"\bh[\s=:]\s*({_NUMBER})\s*(m|ft)\b")
 _GIMBAL_PITCH_ROLL_YAW = re.compile(rf"g\.pry{_TRIPLE}")
 _AIRFRAME_PITCH_ROLL_YAW = re.compile(rf"f\.pry{_TRIPLE}")
 _AIRFRAME_YAW = re.compile(rf"drone\s*:\s*yaw\s*:\s*({_NUMBER}),")
