@@ -54,6 +54,7 @@ def test_every_spelling_of_time_gives_the_same_track(tmp_path, times):
         "\ufeffTrial 3: time, latitude and longitude\r\n\r\nTime;Lat (°);Long (°)\r\n"
         "UTC;deg;deg\r\n{};49,2;-6,4\r\n;;\r\n{};49,2001;-6,4001\r\n",
         "lon\tlat\ttimestamp\n-6.4\t49.2\t{}\n-6.4001\t49.2001\t{}\n",
+        "time,lat,lon\n{},4.92E+01,-6.4E+00\n{},4.92001e+01,-6.4001\n",
         "time lat lon\n{}  49.2 -6.4\n{} 49.2001  -6.4001\n",
         "id,gpsTime,GPSLatitude,GPSLongitude,lat_error\n1,{},49.2,-6.4,3\n2,,,,\n3,{},49.2001,-6.4001,3\n",
         "time,lat,lon\n{},49°12'00.00\"N,6°24'00.00\"W\n{},N 49 12.006,W 006 24.006\n",
@@ -78,6 +79,7 @@ def test_loggers_and_spreadsheets_give_the_same_track(tmp_path, text):
         (PLAIN.format(ISO[0], "soon"), "line 3: 'soon' is not a time"),
         (f"time,lat,lon\n{ISO[0]},4912.0000,-624.0000\n", "line 2.*not a latitude"),
         (f"time,lat,lon\n{ISO[0]},49.2W,6.4N\n", "not a latitude"),
+        (f"time,lat,lon\n{ISO[0]},49.2,6.4-\n", "not a longitude"),
         (f"time,lat,lon\n{ISO[0]},49,2,-6,4\n", "more cells"),
         (PLAIN.format("2026-06-01 14:00:00", "2026-06-01 14:00:10"), r"--utc-offset HOURS \(2 would"),
         (PLAIN.format("2026-06-01 11:00:00", "2026-06-01 15:00:00"), "anything from -1 to 3"),

@@ -156,6 +156,15 @@ def test_the_overboard_story_ends_in_a_rescue(seed):
     assert spans[0][0] < 8 and max(after[0] - before[1] for before, after in itertools.pairwise(spans)) <= 1.5
 
 
+def test_what_the_ship_hides_has_no_box():
+    simulator = Simulator(Scenario(people=0, debris=1))
+    debris, time_s = simulator.stage.floaters[0], simulator.scenario.start_s
+    debris.at_s = 0
+    for starboard_m, shown in ((0, False), (10, True)):
+        debris.place_m = simulator.stage.ship.place_m(0, starboard_m=starboard_m)
+        assert (debris.name in {thing.id for thing in simulator.truth(time_s).objects}) is shown
+
+
 def test_truth_survives_its_message():
     simulator = Simulator(Scenario(story=Story.SEARCH, people=6, debris=40))
     truth = simulator.truth(simulator.frame_times_s[150])

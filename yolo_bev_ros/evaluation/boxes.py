@@ -15,8 +15,6 @@ from yolo_bev_ros.records import Detections, FloatArray
 
 Flags = NDArray[np.bool_]
 
-LEAST_SCORE = 0.01
-"""AP needs the whole curve, so the detector is asked for boxes down to this."""
 IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
 IOU_50, IOU_75 = 0, 5
 RECALLS = np.linspace(0, 1, 101)

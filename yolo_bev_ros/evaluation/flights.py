@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection.cascade import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.boxes import LEAST_SCORE, BoxScorer, Labels, areas_px2
+from yolo_bev_ros.evaluation.boxes import BoxScorer, Labels, areas_px2
 from yolo_bev_ros.evaluation.metrics import box_metrics, ship_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation, Trail
 from yolo_bev_ros.evaluation.ship import MATCH_RADIUS_M, ShipScorer
@@ -37,7 +38,7 @@ class _Tap:
     def detect(self, image: Image, follow_xyxy: FloatArray | None = None) -> Detections:
         try:
             with self.stopwatch.timing(image):
-                found = self._latest = self._detector.detect(image, follow_xyxy, LEAST_SCORE)
+                found = self._latest = self._detector.detect(image, follow_xyxy, LOWEST_SCORE)
         except Exception as error:
             self._latest = error
             raise
@@ -80,6 +81,8 @@ def evaluate_recording(
         "frames_per_second": tap.stopwatch.frames_per_second,
         "replay_frames_per_second": frames / (time.perf_counter() - started_s),
     }
+    if evaluation.metrics["unjudged_alerts"]:
+        evaluation.notes.append("Some alerts are outside the truth's time or on ignored regions, and are not judged.")
     evaluation.notes += troubles.notes(frames)
     if not ship.people_have_ids:
         evaluation.notes.append("The people's labels have no ids (track_id), so people cannot be counted.")

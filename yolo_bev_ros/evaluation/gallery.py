@@ -40,7 +40,7 @@ class Gallery:
         self,
         scene: Hashable,
         title: str,
-        picture: Callable[[], Image | None],
+        picture: Callable[[], Image],
         labels: Labels,
         detections: Detections,
         mistakes: Mistakes,
@@ -51,13 +51,14 @@ class Gallery:
         def offer(kept: dict[Hashable, Example], weight: float, caption: str, box_xyxy: FloatArray) -> None:
             least = min(kept, key=lambda key: kept[key].weight) if len(kept) >= MOST_EXAMPLES else None
             rival = scene if scene in kept else least
-            if (rival is None or weight > kept[rival].weight) and (image := picture()) is not None:
+            if rival is None or weight > kept[rival].weight:
                 marks = {
                     TRUTH_BGR: labels.boxes_xyxy[true_people],
                     FOUND_BGR: detections.boxes_xyxy[mistakes.false & detections.is_person],
                 }
+                example = Example(weight, f"{title}: {caption}", _close_up(picture(), box_xyxy, marks))
                 kept.pop(rival, None)
-                kept[scene] = Example(weight, f"{title}: {caption}", _close_up(image, box_xyxy, marks))
+                kept[scene] = example
 
         if len(missed := labels.boxes_xyxy[mistakes.missed & true_people]):
             box = missed[areas_px2(missed).argmax()]

@@ -10,6 +10,7 @@ from yolo_bev_ros.evaluation.metrics import Metrics, Threshold
 from yolo_bev_ros.evaluation.ship import JudgedAlert, ShipScorer
 from yolo_bev_ros.records import LatLon
 
+FORMAT = "yolo-bev evaluation"
 JSON_VERSION = 1
 MOST_TRAIL_POINTS = 1000
 
@@ -49,6 +50,7 @@ class Evaluation:
         """Times are seconds from the first frame."""
         people, alerts = (self.ship.people.values(), self.ship.alerts.values()) if self.ship else ((), ())
         return {
+            "format": FORMAT,
             "version": JSON_VERSION,
             "about": self.about,
             "simulated": self.simulated,

@@ -3,14 +3,16 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.console import Console
 from rich.table import Table as RichTable
 
+from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation import plots
 from yolo_bev_ros.evaluation.metrics import BOX_MEANINGS, SHIP_MEANINGS, SPEED_MEANINGS, Metrics, Threshold, shown
-from yolo_bev_ros.evaluation.outcome import Evaluation
+from yolo_bev_ros.evaluation.outcome import FORMAT, Evaluation
 
 PER_CLASS = ("labels", "ap", "ap50", "ap75", "ap_small", "ar_small", "precision", "recall")
 SIMULATED = "Simulated: these figures say nothing about real seas."
@@ -62,6 +64,16 @@ def print_tables(evaluation: Evaluation, thresholds: Sequence[Threshold] = ()) -
         for row in table.rows:
             drawn.add_row(*row, style="bold red" if row[-1] == "FAILED" else None)
         console.print(drawn)
+
+
+def check_output(path: Path) -> None:
+    """Only an earlier report is ever replaced, so no slip of the hand can cost a label file or a track."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path}: expected a file in a folder that exists")
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if FORMAT.encode() not in file.read(200):
+                raise InputError(f"{path} exists and is not an earlier report; it is not overwritten")
 
 
 def html_report(evaluation: Evaluation, thresholds: Sequence[Threshold] = ()) -> str:

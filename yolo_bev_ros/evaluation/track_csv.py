@@ -23,7 +23,10 @@ COLUMN_WORDS = {
 NOT_THE_VALUE = {"accuracy", "error", "err", "sigma", "std", "zone", "offset", "home", "ship", "drone"}
 BLANKS = {"", "-", "--", "nan", "na", "n/a", "#n/a", "null", "none"}
 ANGLE = re.compile(
-    r"([NSEW]?)\s*([+-]?)(\d+(?:\.\d*)?(?:E-\d+)?)(?:[^\w.]+([\d.]+))?(?:[^\w.]+([\d.]+))?[^\w.]*([NSEW]?)", re.A
+    r"""([NSEW]?) \s* ([+-]?) (\d+ (?:\.\d*)? (?:E[+-]\d+)?)  # a hemisphere, a sign and degrees
+    (?:[^\w.]+ ([\d.]+))? (?:[^\w.]+ ([\d.]+))?               # minutes and seconds
+    [^\w.+-]* ([NSEW]?)""",
+    re.ASCII | re.VERBOSE,
 )
 
 

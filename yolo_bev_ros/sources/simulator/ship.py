@@ -48,8 +48,14 @@ class Vessel:
         """None where no part of the ship is in view."""
         if not view.shows(self._outline_m(PARTS[0][0], time_s)).any():
             return None
-        hull_px = np.concatenate([view.pixels(self._outline_m(part, time_s), height) for part, height, _ in PARTS[:2]])
+        hull_px = self._hull_px(view, time_s)
         return np.concatenate((hull_px.min(axis=0), hull_px.max(axis=0)))
+
+    def hides(self, place_m: FloatArray, view: View, time_s: float) -> bool:
+        if np.linalg.norm(place_m - self.place_m(time_s)) > 2 * HALF_SIZE_M[0]:
+            return False
+        silhouette_px = cv2.convexHull(self._hull_px(view, time_s).astype(np.float32))
+        return cv2.pointPolygonTest(silhouette_px, view.pixels(place_m).tolist(), False) > 0
 
     def draw(self, frame: Image, view: View, time_s: float) -> None:
         if not view.shows(self._outline_m(PARTS[0][0], time_s), margin_px=view.lens.height_px / 3).any():
@@ -58,6 +64,9 @@ class Vessel:
             corners_px = np.clip(view.pixels(self._outline_m(outline, time_s), height_m) - 0.5, -3e4, 3e4)
             corners = np.round(corners_px * 2**SUBPIXEL_BITS).astype(np.int32)
             cv2.fillConvexPoly(frame, corners, colour, cv2.LINE_AA, SUBPIXEL_BITS)
+
+    def _hull_px(self, view: View, time_s: float) -> FloatArray:
+        return np.concatenate([view.pixels(self._outline_m(part, time_s), height) for part, height, _ in PARTS[:2]])
 
     def _outline_m(self, outline: FloatArray, time_s: float) -> FloatArray:
         return self.place_m(time_s) + outline @ ahead_and_right(self.heading_deg)

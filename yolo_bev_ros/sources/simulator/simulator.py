@@ -14,6 +14,7 @@ from yolo_bev_ros.sources.simulator.floaters import Floater
 from yolo_bev_ros.sources.simulator.scenario import Scenario
 from yolo_bev_ros.sources.simulator.sea import Sea
 from yolo_bev_ros.sources.simulator.sensors import Sensors, lat_lon
+from yolo_bev_ros.sources.simulator.ship import Vessel
 from yolo_bev_ros.sources.simulator.sprites import SPAN_M
 from yolo_bev_ros.sources.simulator.stories import set_stage
 from yolo_bev_ros.sources.simulator.topics import CAMERA_FRAME, topic_and_message
@@ -54,7 +55,7 @@ class Simulator:
         flown_s, origin, ship = self._flown_s(time_s), self.scenario.place, self.stage.ship
         view, objects = self.stage.view(flown_s), []
         for floater in self.stage.floaters:
-            box = _box_in_sight(floater, view, flown_s)
+            box = _box_in_sight(floater, ship, view, flown_s)
             if box or (floater.class_name == PERSON and floater.enters_s <= flown_s < floater.leaves_s):
                 objects.append(
                     TrueObject(floater.name, floater.class_name, box, lat_lon(origin, floater.course(flown_s)[0]))
@@ -105,8 +106,11 @@ class Simulator:
         return round(time_s - self.scenario.start_s, 4)
 
 
-def _box_in_sight(floater: Floater, view: View, flown_s: float) -> tuple[float, float, float, float] | None:
-    if floater.opacity(flown_s) > 0.5 and view.shows(floater.course(flown_s)[0]):
+def _box_in_sight(
+    floater: Floater, ship: Vessel, view: View, flown_s: float
+) -> tuple[float, float, float, float] | None:
+    place_m, _ = floater.course(flown_s)
+    if floater.opacity(flown_s) > 0.5 and view.shows(place_m) and not ship.hides(place_m, view, flown_s):
         return _clipped(floater.box_xyxy(view, flown_s), view)
     return None
 

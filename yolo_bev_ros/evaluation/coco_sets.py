@@ -1,0 +1,146 @@
+"""Scores a COCO set of pictures: by running the detector on them, or from a results file."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection.cascade import LOWEST_SCORE
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.evaluation.boxes import BoxScorer
+from yolo_bev_ros.evaluation.coco_files import MAX_FILE_BYTES, CocoFile, CocoId, CocoImage, Entry, Size
+from yolo_bev_ros.evaluation.coco_labels import CocoLabels, corners_xyxy
+from yolo_bev_ros.evaluation.metrics import box_metrics
+from yolo_bev_ros.evaluation.outcome import Evaluation
+from yolo_bev_ros.evaluation.pictures import read_picture
+from yolo_bev_ros.evaluation.timing import Stopwatch
+from yolo_bev_ros.records import PERSON, Detections, Image
+from yolo_bev_ros.settings import Settings
+
+USUAL_NAMES = ("annotations.json", "_annotations.coco.json")
+
+Progress = Callable[[], object]
+"""Called after each picture."""
+
+
+class _Result(Entry):
+    image_id: CocoId
+    category_id: CocoId
+    bbox: tuple[float, float, Size, Size]
+    score: float
+
+
+def annotations_of(source: Path) -> Path | None:
+    """The COCO file that is meant by a file or by its folder; None if the source is something else."""
+    if source.is_dir():
+        return next((source / name for name in USUAL_NAMES if (source / name).is_file()), None)
+    return source if source.suffix.lower() == ".json" else None
+
+
+def evaluate_pictures(
+    coco: CocoFile,
+    settings: Settings | None = None,
+    folders: Sequence[Path] = (),
+    detector: Detector | None = None,
+    progress: Progress = lambda: None,
+) -> Evaluation:
+    """Every picture must be readable, since a score over some of them would pass for the score of all."""
+    settings = settings or Settings()
+    if absent := [image for image in coco.images if not coco.picture_path(image, folders).is_file()]:
+        raise InputError(
+            f"{len(absent)} of {len(coco.images)} pictures are missing, such as "
+            f"{coco.picture_path(absent[0], folders)}; give their folder with --images"
+        )
+    detector, stopwatch = detector or Detector(settings.detection), Stopwatch()
+    labels = CocoLabels.for_model(coco, detector.class_names)
+    has_category = np.array([name in labels.names.values() for name in detector.class_names])
+
+    def detect(_: CocoImage, picture: Callable[[], Image]) -> Detections:
+        with stopwatch.timing(pixels := picture()):
+            found = detector.detect_still(pixels, LOWEST_SCORE)
+        return found[has_category[found.class_ids]]
+
+    evaluation = _score(labels, detect, settings, folders, progress)
+    evaluation.metrics["frames_per_second"] = stopwatch.frames_per_second
+    evaluation.about["runtime"] = detector.runtime
+    evaluation.notes += labels.notes
+    return evaluation
+
+
+def evaluate_results(
+    coco: CocoFile,
+    results_file: Path,
+    settings: Settings | None = None,
+    folders: Sequence[Path] = (),
+    progress: Progress = lambda: None,
+) -> Evaluation:
+    """Any detector's results, with the annotation file's own ids. The pictures only illustrate the report."""
+    labels = CocoLabels(coco, {category: name for name, category in coco.category_of_class([PERSON]).items()})
+    class_ids = {category: index for index, category in enumerate(labels.names)}
+    results = _read_results(results_file, coco)
+
+    def look_up(image: CocoImage, _: Callable[[], Image]) -> Detections:
+        own = results[image.id]
+        return Detections(
+            corners_xyxy([each.bbox for each in own]),
+            np.array([each.score for each in own], float),
+            np.array([class_ids[each.category_id] for each in own], np.int64),
+            tuple(labels.names.values()),
+        )
+
+    evaluation = _score(labels, look_up, settings or Settings(), folders, progress)
+    evaluation.about["results"] = results_file.name
+    return evaluation
+
+
+def _score(
+    labels: CocoLabels,
+    boxes_of: Callable[[CocoImage, Callable[[], Image]], Detections],
+    settings: Settings,
+    folders: Sequence[Path],
+    progress: Progress,
+) -> Evaluation:
+    if not labels.coco.images:
+        raise InputError(f"{labels.coco.path} lists no pictures")
+    evaluation = Evaluation(BoxScorer(settings.detection.min_score), about={"source": str(labels.coco.path)})
+    # In the order of their ids, since that is how COCO ranks boxes of equal score.
+    for image in sorted(labels.coco.images, key=lambda image: (isinstance(image.id, str), image.id)):
+        picture = cache(partial(_picture, labels.coco, image, folders))
+        true, found = labels.of(image), boxes_of(image, picture)
+        mistakes = evaluation.boxes.add(true, found)
+        with suppress(InputError, OSError):
+            evaluation.gallery.add(image.id, image.file_name, picture, true, found, mistakes)
+        progress()
+    evaluation.metrics = box_metrics(evaluation.boxes) | {"frames": len(labels.coco.images)}
+    return evaluation
+
+
+def _picture(coco: CocoFile, image: CocoImage, folders: Sequence[Path]) -> Image:
+    return read_picture(coco.picture_path(image, folders), (image.width, image.height))
+
+
+def _read_results(path: Path, coco: CocoFile) -> defaultdict[CocoId, list[_Result]]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: a results file may be {MAX_FILE_BYTES >> 20} MB at most")
+    try:
+        results = TypeAdapter(list[_Result]).validate_json(path.read_text("utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f"{part}: " for part in fault["loc"][:2])
+        raise InputError(f"{path}: not a list of COCO results in UTF-8: {place}{fault['msg']}") from None
+    image_ids, category_ids = {each.id for each in coco.images}, {each.id for each in coco.categories}
+    by_image = defaultdict(list)
+    for index, result in enumerate(results):
+        for kind, own_id, known in (
+            ("image", result.image_id, image_ids),
+            ("category", result.category_id, category_ids),
+        ):
+            if own_id not in known:
+                raise InputError(f"{path}: result {index}: {coco.path.name} has no {kind} with the id {own_id!r}")
+        by_image[result.image_id].append(result)
+    return by_image

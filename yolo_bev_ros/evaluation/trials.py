@@ -1,0 +1,142 @@
+"""Scores a bag or a video against whichever kind of ground truth the user has."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.evaluation.coco_files import CocoCategory, CocoFile, read_coco
+from yolo_bev_ros.evaluation.coco_labels import CocoLabels, FrameLabels
+from yolo_bev_ros.evaluation.flights import Truth, evaluate_recording
+from yolo_bev_ros.evaluation.gps_tracks import Track, read_tracks, truth_from_tracks
+from yolo_bev_ros.evaluation.outcome import Evaluation
+from yolo_bev_ros.evaluation.ship import MATCH_RADIUS_M
+from yolo_bev_ros.evaluation.track_times import utc_text
+from yolo_bev_ros.evaluation.truth_topics import BoxTopic, find_truth_topics, fix_tracks
+from yolo_bev_ros.records import Frame, Record
+from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.sources.recordings import Recording
+from yolo_bev_ros.sources.simulator.topics import CAMERA_FRAME
+from yolo_bev_ros.sources.simulator.truth import TRUTH_TYPE, TruthFrame
+
+
+@dataclass(frozen=True)
+class TruthOptions:
+    """With no file and no topic, the bag's own truth topic is looked for."""
+
+    files: Sequence[Path] = ()
+    topics: Sequence[str] = ()
+    offset_s: float = 0.0
+    """How far the truth's clock is ahead of the recording's."""
+    utc_offset_h: float | None = None
+    first_frame: int = 0
+    from_s: float | None = None
+    until_s: float | None = None
+    """The truth holds only between these seconds of the recording."""
+    match_radius_m: float = MATCH_RADIUS_M
+
+
+@dataclass(frozen=True)
+class _OpenTruth:
+    at: Truth
+    description: str
+    notes: Callable[[], list[str]] = field(default=list)
+    """To be asked at the end."""
+
+
+def evaluate_trial(
+    recording: Recording, options: TruthOptions, settings: Settings, progress: Callable[[], object] = lambda: None
+) -> Evaluation:
+    if recording.kind == "stream":
+        raise InputError(f"{recording.name} is a live stream; record it first")
+    first, records = _with_first_frame(recording)
+    detector, frames_with_truth = Detector(settings.detection), itertools.count()
+    truth = _open_truth(recording, options, first, detector.class_names)
+
+    def truth_at(time_s: float) -> TruthFrame | None:
+        progress()
+        true, flown_s = truth.at(time_s + options.offset_s), time_s - first.time_s
+        too_early = options.from_s is not None and flown_s < options.from_s
+        if true is None or too_early or (options.until_s is not None and flown_s > options.until_s):
+            return None
+        next(frames_with_truth)
+        return true
+
+    evaluation = evaluate_recording(records, truth_at, settings, detector, options.match_radius_m)
+    if not (covered := next(frames_with_truth)):
+        raise InputError(
+            f"the truth ({truth.description}) covers no frame of the recording, which runs from "
+            f"{utc_text(evaluation.start_s)} to {utc_text(evaluation.end_s)}; see --truth-offset and --first-frame"
+        )
+    evaluation.simulated = _is_simulated(recording)
+    about_truth = f"{truth.description}; it covers {covered} of {evaluation.metrics['frames']} frames"
+    evaluation.about = {"source": recording.name, "truth": about_truth, **evaluation.about}
+    evaluation.notes = [*recording.notes, *truth.notes(), *evaluation.notes]
+    return evaluation
+
+
+def _with_first_frame(recording: Recording) -> tuple[Frame, Iterator[Record]]:
+    records, before = iter(recording), []
+    for record in records:
+        before.append(record)
+        if isinstance(record, Frame):
+            return record, itertools.chain(before, records)
+    raise InputError("; ".join([f"{recording.name} has no picture that can be read", *recording.notes]))
+
+
+def _open_truth(recording: Recording, options: TruthOptions, first: Frame, class_names: Sequence[str]) -> _OpenTruth:
+    box_files = [path for path in options.files if path.suffix.lower() == ".json"]
+    if (box_files and len(options.files) > 1) or (options.files and options.topics):
+        raise InputError("give one kind of truth: a COCO file of boxes, GPS tracks, or topics")
+    if box_files:
+        return _from_boxes(box_files[0], options.first_frame, first, class_names)
+    if options.files:
+        start_s = first.time_s + options.offset_s
+        return _from_tracks(
+            [each for path in options.files for each in read_tracks(path, start_s, options.utc_offset_h)]
+        )
+    if recording.bag is None:
+        raise InputError(f"{recording.name} holds no ground truth; give it with --truth FILE (COCO boxes, GPX or CSV)")
+    topics = find_truth_topics(recording.bag, list(options.topics))
+    if recording.bag.topics[topics[0]].type_name != TRUTH_TYPE:
+        return _from_tracks(fix_tracks(recording.bag, topics))
+    boxes = BoxTopic(recording.bag, topics[0], cache(partial(_class_name, class_names)))
+    return _OpenTruth(boxes, f"{topics[0]}, from {utc_text(boxes.first_s)}")
+
+
+def _class_name(class_names: Sequence[str], class_id: str) -> str:
+    if class_id.isdecimal():
+        raise InputError(f"the truth topic has the class_id {class_id!r}; it must be a name, such as person")
+    as_coco = CocoFile(Path(), [], [CocoCategory(id=class_id, name=class_id)], [])
+    return as_coco.class_of_category(class_names).get(class_id, class_id.lower())
+
+
+def _from_boxes(path: Path, first_frame: int, first: Frame, class_names: Sequence[str]) -> _OpenTruth:
+    labels = CocoLabels.for_model(read_coco(path), class_names)
+    frames = FrameLabels(labels, first.image.shape, first_frame)
+
+    def notes() -> list[str]:
+        unmet = f"{len(frames.waiting)} labelled frames are not in the recording; check --first-frame."
+        return labels.notes + [unmet] * bool(frames.waiting)
+
+    numbers = f"frames {min(frames.waiting, default=0)} to {max(frames.waiting, default=0)}"
+    return _OpenTruth(frames, f"{path.name}, {numbers}", notes)
+
+
+def _from_tracks(tracks: list[Track]) -> _OpenTruth:
+    if len({track.name for track in tracks}) < len(tracks):
+        raise InputError("two tracks have one name; give each dummy's file a name of its own")
+    return _OpenTruth(partial(truth_from_tracks, tracks), "; ".join(map(str, tracks)))
+
+
+def _is_simulated(recording: Recording) -> bool:
+    if recording.bag is None:
+        return False
+    try:
+        first_image = recording.bag.decode(next(recording.bag.messages({recording.topics["image"]})))
+        return bool(first_image.header.frame_id == CAMERA_FRAME)
+    except InputError:
+        return False
