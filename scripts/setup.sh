@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs ROS 2 Jazzy and this package into .venv, for a machine with no ROS. Then: . .venv/env.sh
-# Arguments go to pip as further requirements. A second run repeats only what has changed.
+# Usage: setup.sh [EXTRA,EXTRA... [REQUIREMENT...]]. A second run repeats only what has changed.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 repo=$PWD venv=$PWD/.venv
@@ -30,7 +30,7 @@ make_venv() {
 
 install_python_packages() {
   echo "Installing ROS 2 and the Python packages into .venv"
-  pip install -q -r scripts/requirements-ros.txt -e . "$@"
+  pip install -q -r scripts/requirements-ros.txt -e ".${1:+[$1]}" "${@:2}"
   # The wheels' CMake exports name the Python that they were built with.
   local include built_with=/opt/python/cp311-cp311
   include=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 
 from yolo_bev_ros.errors import InputError
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
 
 @contextmanager
 def ros_command() -> Iterator[None]:
@@ -16,7 +18,14 @@ def ros_command() -> Iterator[None]:
             "this command needs ROS 2: source your colcon workspace or, in a clone with no ROS, "
             "run scripts/setup.sh and then `. .venv/env.sh`"
         )
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+    for number in STOP_SIGNALS:
+        signal.signal(number, _interrupt_once)
     with suppress(KeyboardInterrupt):
         yield
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second signal must not cut the cleaning up short."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

@@ -19,7 +19,9 @@ NAMESPACE = "/demo"
 SIMULATED_SHIP = {"position.deck_height_m": DECK_HEIGHT_M, "position.ship_antenna_height_m": ANTENNA_HEIGHT_M}
 
 
-def run_demo(scenario: Scenario, rounds: int, parameters: Mapping[str, Any], say: Callable[[str], None]) -> None:
+def run_demo(
+    scenario: Scenario, rounds: int, rate: float, parameters: Mapping[str, Any], say: Callable[[str], None]
+) -> None:
     """With 0 rounds it goes on for ever. The node's own log, with its alerts, goes to the terminal."""
     with Harness(NAMESPACE, int(os.environ.get("ROS_DOMAIN_ID") or 0)) as harness:
         harness.environment["RCUTILS_CONSOLE_OUTPUT_FORMAT"] = "node: {message}"
@@ -34,7 +36,7 @@ def run_demo(scenario: Scenario, rounds: int, parameters: Mapping[str, Any], say
         for number in range(rounds) if rounds else itertools.count():
             say(f"A simulated ship is under way, with a drone watching her side (seed {scenario.seed + number}).")
             harness.player.play(
-                story.tell(Simulator(replace(scenario, seed=scenario.seed + number, start_s=time.time())))
+                story.tell(Simulator(replace(scenario, seed=scenario.seed + number, start_s=time.time()))), rate
             )
         say("The demo is over.")
 

@@ -29,6 +29,7 @@ from yolo_bev_ros.ros.wire import qos, ros_type, subscribe
 
 Value = TypeVar("Value")
 TIMEOUT_S = 60.0
+MATCHING_S = 0.1
 
 
 class Inbox(list[Message]):
@@ -47,8 +48,12 @@ class Inbox(list[Message]):
 class Harness:
     """A context manager. It takes a ROS domain of its own unless given one, and has an incident log of its own."""
 
-    def __init__(self, namespace: str = "/", domain: int | None = None) -> None:
+    def __init__(self, namespace: str = "/", domain: int | None = None, default_dds: bool = False) -> None:
+        """With `default_dds`, it and the node use every interface, as on a ship: give them a network namespace."""
         os.environ.update(loopback_environment())
+        if default_dds:
+            for name in loopback_environment():
+                del os.environ[name]
         keep_freed_memory()
         self.namespace, self._domain = namespace, _free_domain() if domain is None else domain
         self._cleanup = ExitStack()
@@ -120,6 +125,11 @@ class Harness:
         inbox = Inbox(output.type_name)
         subscribe(self.node, output.topic, output.type_name, qos(latched=output.latched, depth=256), inbox.receive)
         return inbox
+
+    def wait_until_heard(self, output: Output) -> None:
+        """A topic that is not latched brings only what is published after this."""
+        self.wait_for(lambda: self.node.count_publishers(self.node.resolve_topic_name(output.topic)))
+        time.sleep(MATCHING_S)
 
     def check(self, name: str) -> Message | None:
         """The DiagnosticStatus of that name in the latest diagnostics."""

@@ -40,7 +40,7 @@ class DetectNode(Node):
         self._converter = MessageConverter(self._settings)
         self._inputs = Inputs(self, self._on_message, self._troubles)
         self._origin = _origin(self._settings, self._uses_sim_time())
-        self._clock_moved = self._now_s(), time.monotonic()
+        self._clock_moved = 0, time.monotonic()
         with ExitStack() as running:
             self._watch = running.enter_context(
                 Watch(self._settings, self._origin, detector, name=self.get_namespace())
@@ -120,9 +120,10 @@ class DetectNode(Node):
 
     def _clock_check(self) -> Check:
         """The watch measures silence on this clock, so it cannot notice that the clock itself has stopped."""
-        if self._now_s() != self._clock_moved[0]:
-            self._clock_moved = self._now_s(), time.monotonic()
-        if not self._now_s() or time.monotonic() - self._clock_moved[1] > SILENT_AFTER_S:
+        now_ns = self.get_clock().now().nanoseconds
+        if now_ns != self._clock_moved[0]:
+            self._clock_moved = now_ns, time.monotonic()
+        if not now_ns or time.monotonic() - self._clock_moved[1] > SILENT_AFTER_S:
             return Check("clock", Level.ERROR, "waiting for /clock, as use_sim_time is set")
         return Check("clock", Level.OK, "simulated time is running")
 
@@ -130,7 +131,8 @@ class DetectNode(Node):
         return self.get_parameter("use_sim_time").value is True
 
     def _now_s(self) -> float:
-        return float(self.get_clock().now().nanoseconds / NANOSECONDS)
+        """Simulated time is zero until /clock is heard, and the watch does not wait for that."""
+        return self.get_clock().now().nanoseconds / NANOSECONDS or time.time()
 
     def _records_now_s(self) -> float:
         return self._converter.now(self._now_s())

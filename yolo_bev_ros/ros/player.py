@@ -33,6 +33,9 @@ class Player:
     def advertise_clock(self) -> None:
         self.advertise(CLOCK_TOPIC, CLOCK_TYPE)
 
+    def withdraw(self, topic: str) -> None:
+        self._node.destroy_publisher(self._publishers.pop(topic))
+
     def listeners(self, topic: str) -> int:
         return int(self._publishers[topic].get_subscription_count())
 

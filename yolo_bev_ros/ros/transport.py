@@ -39,8 +39,12 @@ def prepare_for_large_images() -> None:
     if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         # Our other profiles would add a transport that is open to the network.
         os.environ[PROFILE_VARIABLE] = str(profile_path("loopback"))
-    elif SOCKET_BUFFER_LIMIT.exists() and int(SOCKET_BUFFER_LIMIT.read_text()) >= ENOUGH_SOCKET_BUFFER_BYTES:
+    elif socket_buffers_are_large():
         os.environ[PROFILE_VARIABLE] = str(profile_path("receive_by_udp"))
+
+
+def socket_buffers_are_large() -> bool:
+    return SOCKET_BUFFER_LIMIT.exists() and int(SOCKET_BUFFER_LIMIT.read_text()) >= ENOUGH_SOCKET_BUFFER_BYTES
 
 
 def lost_images_advice() -> str:

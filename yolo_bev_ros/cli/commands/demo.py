@@ -14,6 +14,8 @@ def demo(
     seconds: Annotated[float | None, typer.Option(help="The length of a round. The whole story takes 60.")] = None,
     rounds: Annotated[int | None, typer.Option(min=0, help=ROUNDS_HELP)] = None,
     fps: Annotated[float, typer.Option(help="The simulated camera's frame rate.")] = 15.0,
+    width: Annotated[int, typer.Option(help="The width of its pictures, in pixels.")] = 1920,
+    rate: Annotated[float, typer.Option(min=0.1, max=10, help="Times real time.")] = 1.0,
     params: Params = None,
     assignments: Assignments = None,
 ) -> None:
@@ -21,7 +23,7 @@ def demo(
     from yolo_bev_ros.ros import ros_command
     from yolo_bev_ros.sources.simulator import Scenario
 
-    scenario = Scenario(seed=seed, people=people, seconds=seconds, fps=fps)
+    scenario = Scenario(seed=seed, people=people, seconds=seconds, fps=fps, width_px=width, height_px=width * 9 // 16)
     sections = settings_from(params, assignments).model_dump(mode="json", exclude_unset=True)
     given = {f"{section}.{name}": value for section, values in sections.items() for name, value in values.items()}
     if rounds is None:
@@ -29,4 +31,4 @@ def demo(
     with ros_command():
         from yolo_bev_ros.ros.demo import run_demo
 
-        run_demo(scenario, rounds, given, typer.echo)
+        run_demo(scenario, rounds, rate, given, typer.echo)

@@ -1,0 +1,83 @@
+import signal
+import time
+
+import pytest
+from loopback import free_port
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter, parameter_value_to_python
+from ros.flying import ERROR, OK, fly, hover, rows_of, wait_for_check
+
+from yolo_bev_ros.outputs.messages import Output
+
+BAD = {
+    "alerts.evidence_s": -1.0,
+    "camera.delay_s": "soon",
+    "camera.calibration_file": "/no/such/calibration.yaml",
+    "detection.min_scor": 0.3,
+    "inputs.fix_topic": "not a topic",
+    "video.address": "/no/such/video.mp4",
+    "ship.nmea_out": "pigeon://bridge",
+}
+
+
+def ask(harness, name, service_type, **fields):
+    client = harness.node.create_client(service_type, f"detect/{name}")
+    harness.wait_for(client.service_is_ready)
+    reply = client.call_async(service_type.Request(**fields))
+    harness.wait_for(reply.done)
+    return reply.result()
+
+
+def values(harness, *names):
+    return list(map(parameter_value_to_python, ask(harness, "get_parameters", GetParameters, names=names).values))
+
+
+def test_each_bad_parameter_is_named_once_and_the_watch_goes_on(harness):
+    events = harness.listen(Output.ALERT)
+    harness.start_node({**BAD, "detection.model": "/no/such/model", "position.deck_height_m": 3})
+    check = wait_for_check(harness, "parameters", ERROR, "did you mean detection.min_score")
+    fly(harness, rows_of(hover()))
+    assert harness.wait_for(lambda: events)[0].origin == "live"
+    for name in (*BAD, "/no/such/model"):
+        assert name in check.message
+        assert sum(name in line for line in harness.log.splitlines()) == 1
+    assert values(harness, "position.deck_height_m", "camera.delay_s") == [3.0, 0.0]
+    change = Parameter("camera.delay_s", value=1.0).to_parameter_msg()
+    assert not ask(harness, "set_parameters", SetParameters, parameters=[change]).results[0].successful
+
+
+def test_passwords_reach_neither_parameters_nor_diagnostics_nor_the_log(harness):
+    diagnostics, address = harness.listen(Output.DIAGNOSTICS), f"127.0.0.1:{free_port()}"
+    harness.start_node(
+        {"video.address": f"rtsp://pilot:hunter2@{address}/1", "ship.webhook": f"http://{address}/hunter2"}
+    )
+    harness.call("raise", drill=True)
+    harness.wait_for(lambda: "video link" in harness.log)
+    shown = values(harness, "video.address", "ship.webhook")
+    assert address in shown[0]
+    assert "hunter2" not in f"{shown} {diagnostics} {harness.log}"
+    assert wait_for_check(harness, "parameters", OK)
+
+
+def test_a_file_for_another_node_is_pointed_out_and_remapping_works(harness, tmp_path):
+    file = tmp_path / "other.yaml"
+    file.write_text("yolo_node:\n  ros__parameters:\n    position:\n      deck_height_m: 3.0\n")
+    harness.start_node(arguments=["--params-file", str(file), "-r", "fix:=/gps"])
+    wait_for_check(harness, "parameters", ERROR, "not under /detect or /**")
+    wait_for_check(harness, "inputs", ERROR, "waiting for /gps")
+
+
+def test_a_file_that_ros_cannot_parse_ends_it_with_a_message(harness, tmp_path):
+    (tmp_path / "broken.yaml").write_text("/**: [")
+    with pytest.raises(ChildProcessError, match="status 2"):
+        harness.start_node(arguments=["--params-file", str(tmp_path / "broken.yaml")])
+    assert "broken.yaml" in harness.log and "Traceback" not in harness.log
+
+
+def test_a_hail_of_signals_ends_it_cleanly(harness):
+    harness.start_node({"console.enabled": True, "console.port": 0})
+    for number in (signal.SIGINT, signal.SIGINT, signal.SIGTERM) * 3:
+        harness.process.send_signal(number)
+        time.sleep(0.05)
+    assert harness.stop_node() == 0
+    assert "Traceback" not in harness.log
