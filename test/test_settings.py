@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings import Settings, declared, load_settings, salvage_settings
+from yolo_bev_ros.settings.reference import reference_page
 
 
 def test_every_setting_is_described():
@@ -43,3 +46,8 @@ def test_salvage_keeps_the_right_values_and_names_each_wrong_one():
     settings, problems = salvage_settings({"camera.delay_s": -1, "camera.mount_yaw_deg": 90, "camera.delay": 1})
     assert (settings.camera.delay_s, settings.camera.mount_yaw_deg) == (Settings().camera.delay_s, 90)
     assert sorted(problem.split(":")[0] for problem in problems) == ["camera.delay", "camera.delay_s"]
+
+
+def test_the_parameter_reference_is_current():
+    page = Path(__file__).parents[1] / "docs/parameters.md"
+    assert page.read_text() == reference_page(), "run: yolo-bev parameters > docs/parameters.md"

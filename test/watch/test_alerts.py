@@ -199,3 +199,16 @@ def test_the_search_starts_at_the_datum_into_the_wind_spaced_by_the_cameras_swee
     assert plan.sweep_width_m == pytest.approx(40 * 960 / 700, rel=0.01)
     assert range_bearing(*plan.waypoints[:2]) == pytest.approx((0.8 * plan.sweep_width_m, 250))
     assert len(scene.watch.search_plan(alert_id, "sector").waypoints) == 8
+
+
+@pytest.mark.parametrize(
+    ("fields", "score", "alerts"),
+    [({"height_m": 4}, 0.9, 1), ({"settings": {"alerts.standby": True}}, 0.9, 1), ({}, 0.52, 2)],
+)
+def test_neither_the_crew_nor_a_doubtful_shape_takes_over_a_missing_persons_alert(fields, score, alerts):
+    scene = Scene([Thing(0.5, 0, score)], ship_m=(20, 0), **fields)
+    scene.wait(1)
+    scene.watch.raise_by_hand()
+    scene.fly(8)
+    assert len(scene.alerts) == alerts
+    assert metres_between(scene.alerts[0].position, place(20, 0)) < 0.1

@@ -15,6 +15,7 @@ from yolo_bev_ros.tracking.suppression import Suppression
 from yolo_bev_ros.tracking.track import Track
 
 MAX_OPEN_ALERTS = 500
+MOMENT_S = 10.0
 SOUND_AGAIN_AFTER_S = 60.0
 """Whoever turns up after this long may be someone else, and is news in any case."""
 
@@ -49,6 +50,8 @@ class AlertBook:
             if case := self._case_of.get(track):
                 case.take_sighting(weather)
         newcomers = [track for track in seen if track.convincing and track not in self._case_of]
+        for track in newcomers:
+            track.suppressed_because = suppression.reason(track.firm)
         changes = [
             change
             for track, case in self._recognise(newcomers, weather)
@@ -56,7 +59,7 @@ class AlertBook:
         ]
         for track in newcomers:
             if track not in self._case_of:
-                changes += self._raise(track, suppression, weather)
+                changes += self._raise(track, weather)
         for _, case in changes:
             assert case.track
             chip_jpeg, chip_box_xyxy = chip_of(case.track.firm.box_xyxy)
@@ -157,17 +160,16 @@ class AlertBook:
         return list(pairs.items())
 
     def _resume(self, track: Track, case: Case, weather: Weather) -> list[Change]:
-        never_seen = case.alert.manual and not case.alert.chip_jpeg
-        is_news = never_seen or track.firm.time_s - case.last_seen_s > SOUND_AGAIN_AFTER_S
+        is_news = case.unseen_s(track.firm.time_s) > SOUND_AGAIN_AFTER_S
         self._bind(track, case, weather)
         if not (is_news and case.alert.is_open):
             return []
         case.alert = replace(case.alert, state=AlertState.ACTIVE)
         return [(EventKind.RESIGHTED, case)]
 
-    def _raise(self, track: Track, suppression: Suppression, weather: Weather) -> list[Change]:
-        at_limit = len(self.open_cases) >= MAX_OPEN_ALERTS
-        track.suppressed_because = f"{MAX_OPEN_ALERTS} alerts are open" if at_limit else suppression.reason(track.firm)
+    def _raise(self, track: Track, weather: Weather) -> list[Change]:
+        if len(self.open_cases) >= MAX_OPEN_ALERTS:
+            track.suppressed_because = f"{MAX_OPEN_ALERTS} alerts are open"
         if track.suppressed_because:
             return []
         first_s, now_s = track.first_seen_s, track.firm.time_s
@@ -197,8 +199,14 @@ class AlertBook:
 
 def _cost_of_being(track: Track, case: Case, weather: Weather) -> float | None:
     """None if the track is someone else."""
+    unseen_s = case.unseen_s(track.firm.time_s)
+    # Crew on deck, or a doubtful shape, must not draw the search away from someone who is missing.
+    if track.suppressed_because and unseen_s > MOMENT_S:
+        return None
+    if unseen_s > SOUND_AGAIN_AFTER_S and not track.was_clear and (case.track is None or case.track.was_clear):
+        return None
     if mismatch := case.mismatch(track.firm, weather):
         distance, log_size = mismatch
         return distance + log_size if distance < GATE else None
     # With no positions to compare, only a moment's gap makes it the same person.
-    return 100.0 if case.was_just_seen(track.firm.time_s) else None
+    return 100.0 if unseen_s <= MOMENT_S else None

@@ -16,7 +16,6 @@ IN_VIEW_S = 1.5
 """A dive under a wave is not out of sight."""
 UNMEASURED_AIM_MEMORY_S = 1.0
 SWIMMING_SIGMA_MPS, SWIMMING_S, LEAST_SIGMA_M = 0.4, 10.0, 0.8
-UNPOSITIONED_SAME_WITHIN_S = 10.0
 VAGUER_RATIO = 3.0
 
 
@@ -99,8 +98,9 @@ class Case:
         miss_m = np.array(offset_m(expected, sighting.position))
         return float(miss_m @ np.linalg.solve(spread_m2, miss_m)), math.log(np.linalg.det(spread_m2))
 
-    def was_just_seen(self, time_s: float) -> bool:
-        return abs(time_s - self.last_seen_s) < UNPOSITIONED_SAME_WITHIN_S
+    def unseen_s(self, time_s: float) -> float:
+        """Infinite for someone reported by hand whom the camera has yet to see."""
+        return math.inf if self.alert.manual and not self.alert.chip_jpeg else abs(time_s - self.last_seen_s)
 
     def _knows_better(self, position: Position, time_s: float, weather: Weather) -> bool:
         """When the telemetry fails, a good position from a moment ago beats a vague new one."""
