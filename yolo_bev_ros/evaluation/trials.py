@@ -1,6 +1,7 @@
 """Scores a bag or a video against whichever kind of ground truth the user has."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -38,6 +39,11 @@ class TruthOptions:
     """The truth holds only between these seconds of the recording."""
     match_radius_m: float = MATCH_RADIUS_M
 
+    def __post_init__(self) -> None:
+        numbers = (self.offset_s, self.utc_offset_h, self.from_s, self.until_s, self.match_radius_m)
+        if not all(math.isfinite(number or 0) for number in numbers):
+            raise InputError("the truth's offsets, times and radius must be finite numbers")
+
 
 @dataclass(frozen=True)
 class _OpenTruth:
@@ -69,7 +75,8 @@ def evaluate_trial(
     if not (covered := next(frames_with_truth)):
         raise InputError(
             f"the truth ({truth.description}) covers no frame of the recording, which runs from "
-            f"{utc_text(evaluation.start_s)} to {utc_text(evaluation.end_s)}; see --truth-offset and --first-frame"
+            f"{utc_text(evaluation.start_s)} to {utc_text(evaluation.end_s)}; "
+            "see --truth-offset, --first-frame and --from"
         )
     evaluation.simulated = _is_simulated(recording)
     about_truth = f"{truth.description}; it covers {covered} of {evaluation.metrics['frames']} frames"

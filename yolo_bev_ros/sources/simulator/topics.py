@@ -34,7 +34,7 @@ def topic_and_message(record: Record, raw: bool) -> tuple[str, Message] | None:
 
 def _raw_image(frame: Frame) -> Message:
     height, width, _ = frame.image.shape
-    layout = {"height": height, "width": width, "encoding": "bgr8", "is_bigendian": 0, "step": 3 * width}
+    layout = {"height": height, "width": width, "encoding": "bgr8", "step": 3 * width}
     return make("sensor_msgs/msg/Image", header=header(frame.time_s, CAMERA_FRAME), data=frame.image.ravel(), **layout)
 
 
@@ -60,9 +60,6 @@ def _camera_info(lens: Calibration) -> Message:
         k=projection[:, :3].ravel(),
         r=np.eye(3).ravel(),
         p=projection.ravel(),
-        binning_x=0,
-        binning_y=0,
-        roi=make("sensor_msgs/msg/RegionOfInterest", x_offset=0, y_offset=0, height=0, width=0, do_rectify=False),
     )
 
 

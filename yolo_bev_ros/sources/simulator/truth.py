@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
 from pyproj import Transformer
 
 from yolo_bev_ros.message_types import Message, header, make, seconds
@@ -70,11 +69,11 @@ def _detection(thing: TrueObject, time_s: float) -> Message:
     result = make(
         "vision_msgs/msg/ObjectHypothesisWithPose",
         hypothesis=make("vision_msgs/msg/ObjectHypothesis", class_id=thing.class_name, score=1.0),
-        pose=make("geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=np.zeros(36)),
+        pose=make("geometry_msgs/msg/PoseWithCovariance", pose=pose),
     )
     box = make(
         "vision_msgs/msg/BoundingBox2D",
-        center=make("vision_msgs/msg/Pose2D", position=centre, theta=0.0),
+        center=make("vision_msgs/msg/Pose2D", position=centre),
         size_x=right - left,
         size_y=bottom - top,
     )
