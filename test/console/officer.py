@@ -7,22 +7,22 @@ from urllib.parse import urlsplit
 
 SOUND = """() => [...sounding].filter((source) => source.loop && source.context.state === "running")
     .map(({ buffer }) => ({ seconds: buffer.duration, peak: Math.max(...buffer.getChannelData(0).slice(0, 4000)) }))"""
-INK = """([id, colour]) => {
+INK = """([id, colour, leastAlpha]) => {
     const canvas = document.getElementById(id);
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     let [count, x, y] = [0, 0, 0];
     for (let at = 0; at < data.length; at += 4) {
-        if (data[at + 3] < 20 || colour.some((value, channel) => Math.abs(data[at + channel] - value) > 18)) continue;
+        if (data[at + 3] < leastAlpha || colour.some((value, n) => Math.abs(data[at + n] - value) > 18)) continue;
         [count, x, y] = [count + 1, x + ((at / 4) % canvas.width), y + Math.floor(at / 4 / canvas.width)];
     }
     return count ? { count, x: x / count, y: y / count } : null;
 }"""
 COLOURS = {
-    "person": ("marks", (0xC4, 0x16, 0x1C)),
-    "drone": ("marks", (0x0B, 0x63, 0xCE)),
-    "ship": ("marks", (0x14, 0x21, 0x2C)),
-    "plan": ("marks", (0xA3, 0x24, 0x8F)),
-    "searched": ("backdrop", (0x2E, 0x9E, 0x6A)),
+    "person": ("marks", (0xC4, 0x16, 0x1C), 200),
+    "drone": ("marks", (0x0B, 0x63, 0xCE), 20),
+    "ship": ("marks", (0x14, 0x21, 0x2C), 200),
+    "plan": ("marks", (0xA3, 0x24, 0x8F), 200),
+    "searched": ("backdrop", (0x2E, 0x9E, 0x6A), 20),
 }
 
 

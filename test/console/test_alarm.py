@@ -38,6 +38,7 @@ def test_an_alarm_says_who_and_where_and_ends_only_by_the_officers_hand(scene, p
 
     close_as(page, "False alarm")
     expect(page.locator("#alarm-title")).to_have_text("No open alerts")
+    expect(page.locator("#just-closed")).to_contain_text(f"False alarm: alert {scene.alerts[0].id}")
     assert states(scene) == [AlertState.FALSE_ALARM]
     page.locator("#undo").press("Enter")
     eventually(lambda: heard(page) == "alarm")

@@ -60,6 +60,14 @@ def test_video_is_drawn_only_when_asked_for_once_for_all_and_at_a_capped_rate(sc
     assert (picture[..., 2] - picture[..., 0] > 120).any()  # the alert's red box
 
 
+def test_a_glint_is_not_marked_but_a_doubtful_person_who_stays_is(scene):
+    scene.things = [Thing(0, 5, score=0.55)]
+    glint = scene.fly(0.3)
+    assert (len(glint.detections), len(video._without_glints(glint).detections)) == (1, 0)
+    assert len(video._without_glints(scene.fly(1.2)).detections) == 1
+    assert not scene.alerts
+
+
 def test_browsers_that_read_nothing_hold_up_neither_the_watch_nor_another_page(scene, serve, visit):
     console = serve(scene.watch, video_fps=30, video_width_px=960)
     port, stuck = urlsplit(console.url).port, []

@@ -71,6 +71,8 @@ class Feed:
 
     def _take(self, event: AlertEvent) -> None:
         before = self.alerts.get(event.alert.id)
+        if not event.alert.is_open:
+            self.alerts.pop(event.alert.id, None)  # so that the closed ones stand in the order of their closing
         self.alerts[event.alert.id] = event.alert
         if event.kind is EventKind.RESIGHTED:
             self._found_again.add(event.alert.id)
@@ -86,7 +88,6 @@ class Feed:
             self._publish("alerts", [views.alert(alert, alert.id in self._found_again) for alert in open_alerts])
         if self._closed_changed:
             closed = [alert for alert in self.alerts.values() if not alert.is_open]
-            closed.sort(key=lambda alert: alert.updated_s)
             self._publish("closed", [views.alert(alert) for alert in closed[-views.CLOSED_LISTED :]])
         self._open_changed = self._closed_changed = False
 

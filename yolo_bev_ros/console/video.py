@@ -3,9 +3,12 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 import cv2
+import numpy as np
 
+from yolo_bev_ros.console.views import is_glint
 from yolo_bev_ros.outputs.drawing import draw_result
 from yolo_bev_ros.records import FrameResult
 from yolo_bev_ros.settings.console import ConsoleSettings
@@ -45,5 +48,12 @@ class Video:
         return wait_s if wait_s > 0 else POLL_S
 
     def _encoded(self, result: FrameResult) -> bytes:
-        picture = draw_result(result, self._settings.video_width_px)
+        picture = draw_result(_without_glints(result), self._settings.video_width_px)
         return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
+
+
+def _without_glints(result: FrameResult) -> FrameResult:
+    lasting = {contact.id for contact in result.contacts if not is_glint(contact)}
+    kept = [index for index, contact_id in enumerate(result.contact_ids) if contact_id in lasting]
+    contact_ids = tuple(result.contact_ids[index] for index in kept)
+    return replace(result, detections=result.detections[np.array(kept, int)], contact_ids=contact_ids)

@@ -77,7 +77,7 @@ def situation(now: Situation, station: Station, stalled: bool) -> View:
         "footprint": outline(now.footprint),
         "searching": now.searching and not stalled,
         "standby": now.standby,
-        "contacts": [_contact(contact) for contact in now.contacts if _is_worth_showing(contact)],
+        "contacts": [_contact(contact) for contact in now.contacts if _is_charted(contact)],
         "zones": [{"name": zone.name, "corners": outline(zone.corners)} for zone in now.zones],
         "checks": [_check(check) for check in ((STALLED, *now.checks) if stalled else now.checks)],
         "video_address": station.video_link and station.video_link.address_shown,
@@ -91,6 +91,12 @@ def plan(plan: SearchPlan) -> View:
         "waypoints": outline(plan.waypoints),
         "text": f"{plan.sweep_width_m:.0f} m sweep from {plan.height_m:.0f} m up",
     }
+
+
+def is_glint(contact: Contact) -> bool:
+    """Whitecaps come and go by the dozen, and would bury what matters on the chart and in the video."""
+    unconfirmed = contact.state in (ContactState.TENTATIVE, ContactState.OBJECT)
+    return unconfirmed and contact.last_seen_s - contact.first_seen_s < GLINT_S
 
 
 def outline(corners: Iterable[Place]) -> Outline:
@@ -129,11 +135,9 @@ def _ship(ship: Ship) -> View:
     return {**_place(ship), "heading_deg": ship.heading_deg, "heading": _bearing(ship.heading_deg)}
 
 
-def _is_worth_showing(contact: Contact) -> bool:
-    """Glints would litter the chart, and alerts are sent by themselves."""
-    if contact.state in (ContactState.TENTATIVE, ContactState.OBJECT):
-        return contact.last_seen_s - contact.first_seen_s >= GLINT_S
-    return contact.state is not ContactState.ALERTED
+def _is_charted(contact: Contact) -> bool:
+    """Alerts are sent by themselves."""
+    return contact.state is not ContactState.ALERTED and not is_glint(contact)
 
 
 def _contact(contact: Contact) -> View:

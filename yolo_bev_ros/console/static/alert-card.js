@@ -5,9 +5,9 @@ import { isActive, on, selectedAlert, state, update } from "./state.js";
 import { clock, duration } from "./time.js";
 
 const SETTLE_MS = 600; // a tap that was meant for the card before must not close this one
+const JUST_CLOSED_S = 300;
 let shown = { id: null, sinceMs: 0 };
 let activeBefore = new Set();
-let justClosedId = null;
 
 const urgency = (alert) => (alert.test ? 0 : 2) + (isActive(alert) ? 1 : 0);
 
@@ -70,19 +70,19 @@ function sighting(alert, nowS) {
   return alert.position ? `${unseen}: position predicted` : unseen;
 }
 
-on(["closed"], ({ closed }) => {
-  const alert = closed.find(({ id }) => id === justClosedId);
-  show($("just-closed"), alert);
-  if (alert) setText($("just-closed-text"), `Alert ${alert.id} closed: ${alert.state_text.toLowerCase()}`);
+// An alert never just vanishes, whoever closed it.
+on(["closed", "situation"], ({ closed, situation }) => {
+  const alert = closed.at(-1);
+  show($("just-closed"), alert && situation && situation.time_s - alert.updated_s < JUST_CLOSED_S);
+  if (alert) setText($("just-closed-text"), `${alert.state_text}: alert ${alert.id}, ${clock(alert.updated_s)} UTC`);
 });
 
 function close(outcome, event) {
   if (event.detail > 1 || performance.now() - shown.sinceMs < SETTLE_MS) return;
-  justClosedId = shown.id;
   command(outcome, { id: shown.id });
 }
 
 $("acknowledge").onclick = () => command("acknowledge", { ids: [...activeBefore] });
 $("rescued").onclick = (event) => close("rescued", event);
 $("false-alarm").onclick = (event) => close("false_alarm", event);
-$("undo").onclick = () => command("reopen", { id: justClosedId });
+$("undo").onclick = () => command("reopen", { id: state.closed.at(-1).id });

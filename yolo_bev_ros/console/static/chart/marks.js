@@ -15,8 +15,8 @@ layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
   const selected = selectedAlert();
   situation.zones.forEach((zone) => drawZone(pen, zone));
   pen.route(situation.footprint, situation.searching ? { fill: "view-fill", stroke: "view" } : { stroke: "quiet", dash: [4, 4] }, true);
-  // While the person is in view, the place to go is the person.
-  if (plan && plan.alert_id === selected?.id && !selected.in_view) pen.route(plan.waypoints, { stroke: "plan", dash: [8, 4] });
+  // While the person is in view, the place to go is the person, and the plan fades.
+  if (plan && plan.alert_id === selected?.id) pen.route(plan.waypoints, { stroke: selected.in_view ? "plan-faint" : "plan", dash: [8, 4] });
   if (situation.ship && selected?.position) pen.route([situation.ship.at, selected.position.at], { stroke: "quiet", width: 1, dash: [2, 4] });
   if (situation.ship) drawCraft(pen, situation.ship, SHIP, "ink");
   if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view");
