@@ -14,7 +14,6 @@ setup(
         "aiohttp>=3.9",
         "av>=14.2",
         "backports.zstd; python_version < '3.14'",
-        "faster-coco-eval>=1.6",
         "gpxpy>=1.6",
         "jinja2>=3.0",
         "lz4",
@@ -25,11 +24,13 @@ setup(
         "pydantic>=2.7",
         "pyproj>=3.3",
         "pyserial>=3.5",
+        "python-dateutil>=2.8",
         "pyyaml>=5.4",
         "rich>=13",
         "rosbags>=0.10",
         "scipy>=1.8",
         "typer>=0.15",
+        "yarl",
     ],
     extras_require={
         # The two ONNX Runtime packages overwrite each other's files, so neither is in the base.

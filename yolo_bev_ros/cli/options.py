@@ -23,6 +23,14 @@ def option_for(setting_name: str, flag: str) -> Any:
     )
 
 
+Autopilot = Annotated[str | None, option_for("inputs.autopilot", "--autopilot")]
+ImageTopic = Annotated[str | None, option_for("inputs.image_topic", "--image-topic")]
+FixTopic = Annotated[str | None, option_for("inputs.fix_topic", "--fix-topic")]
+ModelFile = Annotated[Path | None, option_for("detection.model", "--model")]
+Search = Annotated[str | None, option_for("detection.search", "--search")]
+Runtime = Annotated[str | None, option_for("detection.runtime", "--runtime")]
+
+
 def settings_from(params: Path | None, assignments: list[str] | None, flags: dict[str, Any] | None = None) -> Settings:
     """`flags` holds the values of short flags by setting name; None means not given."""
     overrides = dict(flags or {})

@@ -14,7 +14,7 @@ BOX_WOBBLE_RATIO = 0.2
 """Of a box's size: limbs and splashes move its centre."""
 JITTER_RATIO, MAX_JITTER_M = 0.07, 0.5
 """The share of the pose's error that is new in every frame."""
-NESTED_RATIO, SAME_BOX_OVERLAP, MAX_RIVAL_DISCOUNT = 0.7, 0.4, 0.2
+NESTED_RATIO, SAME_BOX_OVERLAP, RIVAL_DISCOUNT = 0.7, 0.4, 0.2
 
 
 @dataclass(eq=False, slots=True)
@@ -85,7 +85,7 @@ def _jitter_m(bias_m: FloatArray) -> FloatArray:
 
 
 def _weighed_against_neighbours(detections: Detections) -> FloatArray:
-    """Scores, lowered for a person that is better explained as another thing, and nil for a part of a better person.
+    """Scores, lowered for a person that is as well explained as another thing, and nil for a part of a better person.
 
     Whoever holds a lifebuoy scores higher as a person than an empty one does, so a limited discount tells them apart.
     """
@@ -97,10 +97,12 @@ def _weighed_against_neighbours(detections: Detections) -> FloatArray:
     first, second = detections.boxes_xyxy[better], detections.boxes_xyxy[worse]
     shared = np.maximum(np.minimum(first, second)[:, 2:] - np.maximum(first, second)[:, :2], 0).prod(1)
     better_areas, worse_areas = sizes_px[better].prod(1), sizes_px[worse].prod(1)
-    rivalled = is_person[worse] & ~is_person[better]
-    rivalled &= shared > SAME_BOX_OVERLAP * (better_areas + worse_areas - shared)
-    discounted = scores[worse] - np.minimum(scores[better] - scores[worse], MAX_RIVAL_DISCOUNT)
-    np.minimum.at(scores, worse[rivalled], discounted[rivalled])
+    rivalled = (is_person[worse] != is_person[better]) & (
+        shared > SAME_BOX_OVERLAP * (better_areas + worse_areas - shared)
+    )
+    person, rival = np.where(is_person[better], (better, worse), (worse, better))[:, rivalled]
+    discounts = (scores[rival] - scores[person] + RIVAL_DISCOUNT).clip(0, RIVAL_DISCOUNT)
+    np.minimum.at(scores, person, np.maximum(scores[person] - discounts, 0))
     # A box on the head and another on the whole body must not become two alerts.
     nested = is_person[worse] & is_person[better] & (shared > NESTED_RATIO * np.minimum(better_areas, worse_areas))
     scores[worse[nested]] = 0
