@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from yolo_bev_ros.cli.options import Assignments, Params, option_for, settings_from
+from yolo_bev_ros.cli.options import (
+    Assignments,
+    Autopilot,
+    FixTopic,
+    ImageTopic,
+    ModelFile,
+    Params,
+    Runtime,
+    Search,
+    option_for,
+    settings_from,
+)
 
 if TYPE_CHECKING:
     from yolo_bev_ros.replay import Summary
@@ -26,12 +37,12 @@ def replay(
         float | None,
         typer.Option(min=0, help="A multiple of real time; 0 is at full speed. Unset: 0, or 1 with --console."),
     ] = None,
-    autopilot: Annotated[str | None, option_for("inputs.autopilot", "--autopilot")] = None,
-    image_topic: Annotated[str | None, option_for("inputs.image_topic", "--image-topic")] = None,
-    fix_topic: Annotated[str | None, option_for("inputs.fix_topic", "--fix-topic")] = None,
-    model: Annotated[Path | None, option_for("detection.model", "--model")] = None,
-    search: Annotated[str | None, option_for("detection.search", "--search")] = None,
-    runtime: Annotated[str | None, option_for("detection.runtime", "--runtime")] = None,
+    autopilot: Autopilot = None,
+    image_topic: ImageTopic = None,
+    fix_topic: FixTopic = None,
+    model: ModelFile = None,
+    search: Search = None,
+    runtime: Runtime = None,
     nmea: Annotated[str | None, option_for("ship.nmea_out", "--nmea")] = None,
     nmea_in: Annotated[str | None, option_for("ship.nmea_in", "--nmea-in")] = None,
     signalk: Annotated[str | None, option_for("ship.signalk", "--signalk")] = None,
