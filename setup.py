@@ -27,7 +27,7 @@ setup(
         "python-dateutil>=2.8",
         "pyyaml>=5.4",
         "rich>=13",
-        "rosbags>=0.10",
+        "rosbags>=0.11",
         "scipy>=1.8",
         "typer>=0.15",
         "yarl",

@@ -34,11 +34,12 @@ Entry = tuple[AlertEvent, Datum | None]
 class IncidentLog:
     """Faults are sqlite3.Error or OSError. Calls may come from any thread, one at a time."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, read_only: bool = False) -> None:
         """With no path, it lives in memory."""
-        if path:
+        if path and not read_only:
             path.parent.mkdir(parents=True, exist_ok=True)
-        self._database = sqlite3.connect(path or ":memory:", BUSY_TIMEOUT_S, check_same_thread=False)
+        address = f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rwc'}" if path else ":memory:"
+        self._database = sqlite3.connect(address, BUSY_TIMEOUT_S, check_same_thread=False, uri=True)
         try:
             self._prepare()
         except sqlite3.Error:

@@ -89,5 +89,5 @@ def _observation(bias_m: FloatArray) -> FloatArray:
     return np.concatenate((np.broadcast_to(np.eye(2, 4), (len(bias_m), 2, 4)), bias_m), axis=2)
 
 
-def _transposed(matrices: FloatArray) -> FloatArray:
+def _transposed(matrices: NDArray[Any]) -> FloatArray:
     return matrices.transpose(0, 2, 1)

@@ -52,7 +52,7 @@ class Tracker:
         centres_xy, _ = centres_and_sizes(boxes_xyxy)
         in_frame = ((centres_xy >= 0) & (centres_xy < view.size_px)).all(1)
         promising = [track.latest.is_person and track.is_promising for track in self.tracks]
-        return boxes_xyxy[in_frame & promising]
+        return boxes_xyxy[in_frame & np.array(promising)]
 
     def update(self, detections: Detections, image: Image) -> list[Track | None]:
         """Returns the track of each detection."""

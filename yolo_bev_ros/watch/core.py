@@ -190,7 +190,7 @@ class Watch:
         """By default for the most pressing open alert that has a position."""
         with self._lock:
             alert = self._book.case(alert_id).alert if alert_id else self._book.most_pressing()
-            return alert and self._eyes.coverage.plan(alert, self._ship.weather(self._clock.now_s), pattern)
+            return self._eyes.coverage.plan(alert, self._ship.weather(self._clock.now_s), pattern) if alert else None
 
     def acknowledge(self, alert_id: str) -> Alert:
         return self._set_state(alert_id, AlertState.ACKNOWLEDGED)
