@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from yolo_bev_ros.cli.options import Assignments, Params, option_for, settings_from
+from yolo_bev_ros.cli.options import (
+    Assignments,
+    Autopilot,
+    FixTopic,
+    ImageTopic,
+    ModelFile,
+    Params,
+    Runtime,
+    Search,
+    settings_from,
+)
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings import Settings
 
@@ -50,12 +60,12 @@ def evaluate(
     match_radius: Annotated[
         float, _for_recordings("--match-radius", "An alert this many metres from a GPS track is on it.", min=0.1)
     ] = 30.0,
-    autopilot: Annotated[str | None, option_for("inputs.autopilot", "--autopilot")] = None,
-    image_topic: Annotated[str | None, option_for("inputs.image_topic", "--image-topic")] = None,
-    fix_topic: Annotated[str | None, option_for("inputs.fix_topic", "--fix-topic")] = None,
-    model: Annotated[Path | None, option_for("detection.model", "--model")] = None,
-    search: Annotated[str | None, option_for("detection.search", "--search")] = None,
-    runtime: Annotated[str | None, option_for("detection.runtime", "--runtime")] = None,
+    autopilot: Autopilot = None,
+    image_topic: ImageTopic = None,
+    fix_topic: FixTopic = None,
+    model: ModelFile = None,
+    search: Search = None,
+    runtime: Runtime = None,
     params: Params = None,
     assignments: Assignments = None,
 ) -> None:
