@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +12,7 @@ from yolo_bev_ros.detection.runtimes.network import Cells
 from yolo_bev_ros.records import PERSON, Detections, FloatArray
 
 OBJECT_FIELD = 4
-MAX_OVERLAP = 0.45
+LOWEST_SCORE = 0.01
 
 
 def sigmoid(logits: NDArray[np.floating]) -> FloatArray:
@@ -21,19 +20,17 @@ def sigmoid(logits: NDArray[np.floating]) -> FloatArray:
 
 
 def logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability))) if probability < 1 else np.inf
+    return float(np.log(probability / (1 - probability)))
 
 
-def decode(
-    answers: Sequence[Cells], shape: tuple[int, ...], manifest: Manifest, min_score: float
-) -> tuple[Detections, NDArray[np.intp]]:
+def decode(answers: Sequence[Cells], shape: tuple[int, ...], manifest: Manifest) -> tuple[Detections, NDArray[np.intp]]:
     """Boxes in the pixels of the images that the detector read, all of one shape, and the image that each is in.
 
     Every box is given twice, as a person and as the likeliest other thing, so that a float never hides its holder.
     """
     names = manifest.class_names
     logits = np.stack(answers).reshape(len(answers), -1, OBJECT_FIELD + 1 + len(names))
-    image_ids, slots = np.nonzero(logits[..., OBJECT_FIELD] > logit(min_score))
+    image_ids, slots = np.nonzero(logits[..., OBJECT_FIELD] > logit(LOWEST_SCORE))
     fields = sigmoid(logits[image_ids, slots])
     priors = _priors(manifest.levels, *shape[:2])[slots]
     centres = priors[:, :2] + (2 * fields[:, :2] - 0.5) * priors[:, 2:3]
@@ -46,7 +43,7 @@ def decode(
     class_scores[:, person] = 0
     scores = np.concatenate((person_scores, class_scores.max(1)))
     class_ids = np.concatenate((np.full(len(boxes), person), class_scores.argmax(1)))
-    kept = scores > min_score
+    kept = scores > LOWEST_SCORE
     return Detections(np.vstack((boxes, boxes)), scores, class_ids, names)[kept], np.tile(image_ids, 2)[kept]
 
 
@@ -77,15 +74,6 @@ def joined(parts: Sequence[Detections]) -> Detections:
         np.concatenate([part.class_ids for part in parts]),
         parts[0].class_names,
     )
-
-
-def without_duplicates(found: Detections) -> Detections:
-    """People never compete with other things: someone in a lifebuoy must not be lost to the ring."""
-    if not len(found):
-        return found
-    apart = found.boxes_xyxy[:, :2] + 1e6 * found.is_person[:, None]
-    kept = cv2.dnn.NMSBoxes(np.hstack((apart, sizes_of(found.boxes_xyxy))), found.scores, 0, MAX_OVERLAP)  # type: ignore[arg-type]
-    return found[np.asarray(kept, np.intp)]
 
 
 def within_frame(found: Detections, shape: tuple[int, ...]) -> Detections:

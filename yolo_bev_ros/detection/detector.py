@@ -1,52 +1,99 @@
 """The one object that turns pictures into boxes."""
 
-from dataclasses import replace
+import threading
+from functools import partial
 
+import cv2
 import numpy as np
 
-from yolo_bev_ros.detection.boxes import centres_of, decode, sizes_of, within_frame, without_duplicates
-from yolo_bev_ros.detection.leads import CELL_PX, find_leads
-from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, read_model
-from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
-from yolo_bev_ros.detection.windows import WINDOW_PX, cut_window, plan_windows
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode
+from yolo_bev_ros.detection.cascade import Cascade
+from yolo_bev_ros.detection.leads import find_leads
+from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, read_model
+from yolo_bev_ros.detection.plain_searches import search_sliced, search_whole
+from yolo_bev_ros.detection.runtimes import start_networks
+from yolo_bev_ros.detection.runtimes.network import Networks
+from yolo_bev_ros.detection.turns import Turns
+from yolo_bev_ros.detection.windows import WINDOW_PX
+from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.settings.detection import DetectionSettings
 
+MAX_PIXELS = 160_000_000
+MAX_SIDE_PX = 32_000
+
 
 class Detector:
-    def __init__(self, settings: DetectionSettings | None = None):
-        self._settings = settings or DetectionSettings()
-        model = read_model(self._settings.model or SHIPPED_MODEL)
+    """Takes uint8 pictures: BGR, BGRA or grey. Threads may share one, but each video needs its own."""
+
+    def __init__(self, settings: DetectionSettings | None = None, model: Model | None = None):
+        self._settings = settings = settings or DetectionSettings()
+        model = model or read_model(settings.model or SHIPPED_MODEL)
         self._manifest = model.manifest
-        self._lookout = OpenVinoNetwork(model.graphs["lookout"], self._settings.threads or 2)
-        self._network = OpenVinoNetwork(model.graphs["detector"], self._settings.threads or 2)
-        self.class_names = model.manifest.class_names
-        self.runtime = "OpenVINO CPU, fp32"
+        self._networks = start_networks(model, settings, partial(_try_out, model.manifest))
+        self._cascade = Cascade(self._networks, model.manifest, settings.min_lead_score)
+        self._turns = Turns(settings.window_budget)
+        self._lock = threading.Lock()
+        self.class_names: tuple[str, ...] = model.manifest.class_names
+        self.runtime: str = self._networks.runtime
 
     def detect(self, image: Image, follow_xyxy: FloatArray | None = None, min_score: float | None = None) -> Detections:
-        follow = np.asarray(follow_xyxy if follow_xyxy is not None else (), float).reshape(-1, 4)
-        return self._search(image, follow, self._settings.window_budget + len(follow), min_score)
+        """For the frames of a video, in order: the time is bounded by a budget of windows.
+
+        The [N, 4] boxes to follow always get a window, and leads that miss out go first in the next frame.
+        """
+        return self._search(image, follow_xyxy, min_score, self._turns)
 
     def detect_still(self, image: Image, min_score: float | None = None) -> Detections:
-        return self._search(image, np.empty((0, 4)), 4096, min_score)
+        """For a picture with no next frame: every worthwhile lead gets its window."""
+        return self._search(image, None, min_score, None)
 
-    def _search(self, image: Image, follow: FloatArray, budget: int, min_score: float | None) -> Detections:
-        image = np.ascontiguousarray(image)
-        leads = find_leads(image, self._lookout)
-        leads = leads[leads.is_peak]
-        strong = leads[leads.scores > self._settings.min_lead_score]
-        sides = np.concatenate((sizes_of(follow).max(1).clip(1), strong.sides_px))
-        windows = plan_windows(np.vstack((centres_of(follow), strong.centres_xy)), sides, budget)
-        if not windows:
-            return Detections.empty(self.class_names)
-        answers = list(self._network(cut_window(image, window) for window in windows))
-        found, ids = decode(answers, (WINDOW_PX, WINDOW_PX), self._manifest, 0.01)
-        boxes, table = found.boxes_xyxy - WINDOW_PX / 2, np.array(windows)[ids]
-        whole = (np.abs(boxes).max(1) < WINDOW_PX / 2 - 2) & (sizes_of(boxes).max(1) > 9)
-        found = replace(found, boxes_xyxy=boxes / table[:, 2:] + np.tile(table[:, :2], 2))[whole]
-        found = without_duplicates(within_frame(found, image.shape))
-        reach = sizes_of(found.boxes_xyxy)[:, None] / 2 + CELL_PX / 2
-        near = (np.abs(centres_of(found.boxes_xyxy)[:, None] - leads.centres_xy) < reach).all(2)
-        found = replace(found, scores=np.sqrt(found.scores * (near * leads.scores).max(1, initial=0.01)))
-        found = found[np.argsort(-found.scores)]
-        return found[found.scores >= (self._settings.min_score if min_score is None else min_score)]
+    def _search(
+        self, image: Image, follow_xyxy: FloatArray | None, min_score: float | None, turns: Turns | None
+    ) -> Detections:
+        image, settings = _as_bgr(image), self._settings
+        min_score = max(settings.min_score if min_score is None else min_score, LOWEST_SCORE)
+        with self._lock:
+            if settings.search == "cascade":
+                found = self._cascade.search(image, _in_view(follow_xyxy, image.shape), turns)
+            elif settings.search == "whole":
+                found = search_whole(image, self._networks.detector, self._manifest, settings.whole_side_px)
+            else:
+                found = search_sliced(image, self._networks.detector, self._manifest, settings.slice_side_px)
+        found = found[np.argsort(-found.scores, kind="stable")]
+        return found[found.scores >= min_score]
+
+
+def check_size(width_px: int, height_px: int) -> None:
+    if width_px * height_px > MAX_PIXELS or max(width_px, height_px) > MAX_SIDE_PX:
+        raise InputError(
+            f"a picture of {width_px} x {height_px} pixels is past the limit of "
+            f"{MAX_PIXELS // 1_000_000} megapixels, or {MAX_SIDE_PX} pixels a side"
+        )
+
+
+def _as_bgr(image: Image) -> Image:
+    if not isinstance(image, np.ndarray):
+        raise InputError(f"expected a picture as a NumPy array, not {type(image).__name__}")
+    channels = {2: 1, 3: image.shape[-1]}.get(image.ndim) if image.ndim else None
+    if image.dtype != np.uint8 or channels not in (1, 3, 4) or not image.size:
+        raise InputError(f"expected a uint8 picture, grey, BGR or BGRA, not {image.dtype} of shape {image.shape}")
+    check_size(image.shape[1], image.shape[0])
+    image = np.ascontiguousarray(image)
+    return image if channels == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if channels == 1 else cv2.COLOR_BGRA2BGR)
+
+
+def _in_view(follow_xyxy: FloatArray | None, shape: tuple[int, ...]) -> FloatArray:
+    boxes = np.asarray(() if follow_xyxy is None else follow_xyxy, float).reshape(-1, 4)
+    boxes = boxes[np.isfinite(boxes).all(1)]
+    return boxes[((boxes[:, 2:] >= 0) & (boxes[:, :2] <= shape[1::-1])).all(1)]
+
+
+def _try_out(manifest: Manifest, networks: Networks) -> None:
+    """Also compiles the detector for windows on every stream, so that the first swimmer does not wait for that."""
+    water = np.full((WINDOW_PX, WINDOW_PX, 3), 80, np.uint8)
+    find_leads(water[:8, :8], networks.lookout)
+    answers = list(networks.detector([water] * 2 * networks.detector.streams))
+    if not np.isfinite(answers).all():
+        raise ValueError("the detector's answer is not a number")
+    decode(answers, water.shape, manifest)

@@ -6,17 +6,26 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import PERSON
 
 FORMAT_VERSION = 1
-SHIPPED_MODEL = Path(__file__).with_name("shipped.yolobev")
+SUFFIX = ".yolobev"
+SHIPPED_MODEL = Path(__file__).with_name(f"shipped{SUFFIX}")
 MAX_MODEL_BYTES = 1 << 30
 MANIFEST_NAME = "manifest.json"
+LOOKOUT, DETECTOR = "lookout", "detector"
+LOOKOUT_INT8, WINDOWS_INT8 = "lookout.int8", "windows.int8"
+
+
+def check_class_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    if PERSON not in names or "" in names or len(set(names)) < len(names):
+        raise InputError(f'each class needs a name of its own, and one must be "{PERSON}"')
+    return names
 
 
 class HeadLevel(BaseModel):
@@ -32,24 +41,17 @@ class Manifest(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     format: Literal["yolo-bev-model"] = "yolo-bev-model"
-    version: int = FORMAT_VERSION
-    class_names: tuple[str, ...]
+    version: PositiveInt = FORMAT_VERSION
+    class_names: Annotated[tuple[str, ...], AfterValidator(check_class_names)]
     levels: tuple[HeadLevel, ...] = Field(min_length=1)
     """The detector's heads, in the order of its output."""
-
-    @field_validator("class_names")
-    @classmethod
-    def _has_people(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if PERSON not in names or len(set(names)) < len(names):
-            raise ValueError(f'the classes must differ, and one must be "{PERSON}"')
-        return names
 
 
 @dataclass(frozen=True)
 class Model:
     manifest: Manifest
     graphs: Mapping[str, bytes]
-    """ONNX graphs by name: "lookout" and "detector", and optionally faster stand-ins such as "lookout.int8"."""
+    """ONNX graphs: LOOKOUT and DETECTOR, and optionally the int8 pair that stands in for them in the cascade."""
 
 
 def read_model(path: Path) -> Model:
@@ -58,8 +60,8 @@ def read_model(path: Path) -> Model:
             if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
                 raise InputError(f"{path}: a model may unpack to {MAX_MODEL_BYTES >> 20} MB at most")
             manifest = _parse_manifest(path, archive.read(MANIFEST_NAME))
-            names = {name for name in archive.namelist() if name.endswith(".onnx")} | {"lookout.onnx", "detector.onnx"}
-            return Model(manifest, {name.removesuffix(".onnx"): archive.read(name) for name in names})
+            optional = [name for name in (LOOKOUT_INT8, WINDOWS_INT8) if f"{name}.onnx" in archive.namelist()]
+            return Model(manifest, {name: archive.read(f"{name}.onnx") for name in (LOOKOUT, DETECTOR, *optional)})
     except InputError:
         raise
     except OSError as error:

@@ -38,6 +38,10 @@ class CocoImage(Entry):
     width: int | None = None
     height: int | None = None
 
+    @property
+    def path(self) -> Path:
+        return Path(self.file_name.replace("\\", "/"))
+
 
 class CocoCategory(Entry):
     id: CocoId
@@ -75,7 +79,7 @@ class CocoFile:
         home, split = self.path.parent, self.path.stem.rpartition("_")[2]
         beside = home.absolute().parent
         usual = [home, home / "images", beside / "images" / split, beside / split, beside / "images"]
-        name, folders = Path(image.file_name.replace("\\", "/")), list(folders)
+        name, folders = image.path, list(folders)
         places = [folder / name for folder in folders or usual] + [folder / name.name for folder in folders]
         return next((place for place in places if place.is_file()), places[0])
 

@@ -81,9 +81,7 @@ class RGSPP(nn.Module):
         self.register_buffer("order", torch.cat([torch.randperm(per_group) + i * per_group for i in range(groups)]))
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.pool(features.index_select(1, self.order))
-
-    def pool(self, rearranged: Tensor) -> Tensor:
+        rearranged = features.index_select(1, self.order)
         pyramid = [self.before(rearranged)]
         for _ in range(3):
             pyramid.append(functional.max_pool2d(pyramid[-1], 5, 1, 2))

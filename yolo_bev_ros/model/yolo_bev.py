@@ -25,6 +25,7 @@ class YoloBev(nn.Module):
 
     def __init__(self, width: int = 16, class_count: int = len(CLASS_NAMES)):
         super().__init__()
+        self.class_count = class_count
         c1, c2, c3, c4, c5 = (width << level for level in range(5))
         self.backbone = nn.ModuleList(
             (

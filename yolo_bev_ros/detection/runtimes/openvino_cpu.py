@@ -2,52 +2,65 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
-from yolo_bev_ros.detection.runtimes.network import Cells
+from yolo_bev_ros.detection.runtimes.network import SHAPES_KEPT, Cells
 from yolo_bev_ros.detection.usage_statistics import switch_off_usage_statistics
 from yolo_bev_ros.records import Image
 
-SHAPES_KEPT = 8
+QUEUED_PER_STREAM = 4
+
+
+class Compiled(NamedTuple):
+    model: Any
+    idle_requests: list[Any]
 
 
 class OpenVinoNetwork:
+    """Each thread takes whole images. Threads that share an image wait for each other after every layer,
+    which is ruinous as soon as another program wants one of the cores."""
+
     def __init__(self, graph: bytes, threads: int):
         switch_off_usage_statistics()
         import openvino
 
-        self._core = openvino.Core()
-        self._model = self._core.read_model(graph)
-        self._threads = threads
-        self._for_shape = lru_cache(SHAPES_KEPT)(self._compile)
+        core = openvino.Core()
+        self.streams = threads
+        self._for_shape = lru_cache(SHAPES_KEPT)(partial(_compile, core, core.read_model(graph), threads))
 
     def __call__(self, images: Iterable[Image]) -> Iterator[Cells]:
-        running: deque[tuple[Any, list[Any]]] = deque()
-        for image in images:
-            compiled, idle = self._for_shape(image.shape)
-            request = idle.pop() if idle else compiled.create_infer_request()
-            request.start_async(image[None], share_inputs=True)
-            running.append((request, idle))
-            if len(running) > 4 * self._threads:
+        running: deque[tuple[Any, Compiled]] = deque()
+        try:
+            for image in images:
+                compiled = self._for_shape(image.shape)
+                idle = compiled.idle_requests
+                request = idle.pop() if idle else compiled.model.create_infer_request()
+                request.start_async(image[None], share_inputs=True)
+                running.append((request, compiled))
+                if len(running) >= QUEUED_PER_STREAM * self.streams:
+                    yield _finish(*running.popleft())
+            while running:
                 yield _finish(*running.popleft())
-        while running:
-            yield _finish(*running.popleft())
-
-    def _compile(self, shape: tuple[int, ...]) -> tuple[Any, list[Any]]:
-        model = self._model.clone()
-        model.reshape([1, *shape])
-        options = {
-            "NUM_STREAMS": self._threads,
-            "INFERENCE_NUM_THREADS": self._threads,
-            "ENABLE_CPU_PINNING": False,
-            "INFERENCE_PRECISION_HINT": "f32",
-        }
-        return self._core.compile_model(model, "CPU", options), []
+        finally:
+            for request, _ in running:  # they are still reading the caller's memory
+                request.wait()
 
 
-def _finish(request: Any, idle: list[Any]) -> Cells:
+def _compile(core: Any, any_shape: Any, threads: int, shape: tuple[int, ...]) -> Compiled:
+    model = any_shape.clone()
+    model.reshape([1, *shape])
+    options = {
+        "NUM_STREAMS": threads,
+        "INFERENCE_NUM_THREADS": threads,
+        "ENABLE_CPU_PINNING": False,
+        "INFERENCE_PRECISION_HINT": "f32",  # or some CPUs would quietly use 16 bits
+    }
+    return Compiled(core.compile_model(model, "CPU", options), [])
+
+
+def _finish(request: Any, compiled: Compiled) -> Cells:
     request.wait()
     cells = request.get_output_tensor().data[0].copy()
-    idle.append(request)
+    compiled.idle_requests.append(request)
     return cells

@@ -1,0 +1,84 @@
+"""The default search: the lookout looks everywhere cheaply, then YOLO-BEV looks closely at its leads."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE, centres_of, decode, joined, sizes_of, within_frame
+from yolo_bev_ros.detection.leads import CELL_PX, Leads, find_leads
+from yolo_bev_ros.detection.merging import merged
+from yolo_bev_ros.detection.model_file import Manifest
+from yolo_bev_ros.detection.neighbours import points_in_boxes
+from yolo_bev_ros.detection.runtimes.network import Networks
+from yolo_bev_ros.detection.turns import Turns
+from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
+from yolo_bev_ros.records import Detections, FloatArray, Image
+
+STRONG_CELL_SCORE = 0.7
+EDGE_PX = 2  # a box that comes this near a window's edge is cut off by it
+SMALLEST_BOX_PX = 9  # in a window; anything smaller belongs to a window with more zoom
+DECODED_AT_ONCE = 64
+
+
+class Cascade:
+    def __init__(self, networks: Networks, manifest: Manifest, min_lead_score: float):
+        self._networks = networks
+        self._manifest = manifest
+        self._min_lead_score = min_lead_score
+
+    def search(self, image: Image, follow_xyxy: FloatArray, turns: Turns | None) -> Detections:
+        """With no turns to take, every lead gets its window."""
+        leads = find_leads(image, self._networks.lookout)
+        windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
+        if turns:
+            windows = turns.choose(windows, is_followed)
+        if not windows:
+            return Detections.empty(self._manifest.class_names)
+        found = self._read_windows(image, windows)
+        return _with_both_opinions(merged(within_frame(found, image.shape)), leads)
+
+    def _read_windows(self, image: Image, windows: Windows) -> Detections:
+        answers = self._networks.detector(cut_window(image, *place) for place in windows)
+        parts = []
+        for first in range(0, len(windows), DECODED_AT_ONCE):
+            some = list(islice(answers, DECODED_AT_ONCE))
+            found, window_ids = decode(some, (WINDOW_PX, WINDOW_PX), self._manifest)
+            parts.append(_in_frame_pixels(found, windows[first + window_ids]))
+        return joined(parts)
+
+
+def windows_for(leads: Leads, min_lead_score: float, follow_xyxy: FloatArray) -> tuple[Windows, NDArray[np.bool_]]:
+    """The windows that a frame deserves, best first, and which of them show a followed box.
+
+    A strong cell counts even beside a stronger one, or a buoy would hide the swimmer next to it. Followed boxes are
+    planned last, as a fresh lead on the same thing is better centred than a prediction.
+    """
+    worthwhile = leads[leads.scores > np.where(leads.is_peak, min_lead_score, max(min_lead_score, STRONG_CELL_SCORE))]
+    worthwhile = worthwhile[np.lexsort((-worthwhile.scores, ~worthwhile.is_peak))]
+    windows, window_of = plan_windows(
+        np.vstack((worthwhile.centres_xy, centres_of(follow_xyxy))),
+        np.concatenate((worthwhile.sides_px, sizes_of(follow_xyxy).max(1).clip(1))),
+    )
+    is_followed = np.zeros(len(windows), bool)
+    is_followed[window_of[len(worthwhile.scores) :]] = True
+    return windows, is_followed
+
+
+def _in_frame_pixels(found: Detections, own_windows: Windows) -> Detections:
+    from_middle = found.boxes_xyxy - WINDOW_PX / 2
+    seen_well = (np.abs(from_middle).max(1) < WINDOW_PX / 2 - EDGE_PX) & (
+        sizes_of(from_middle).max(1) > SMALLEST_BOX_PX
+    )
+    boxes_xyxy = from_middle / own_windows.zooms[:, None] + np.tile(own_windows.centres_xy, 2)
+    return replace(found, boxes_xyxy=boxes_xyxy)[seen_well]
+
+
+def _with_both_opinions(found: Detections, leads: Leads) -> Detections:
+    """Scores become the geometric mean of the detector's and that of the lookout's best lead on the box."""
+    reaches = (sizes_of(found.boxes_xyxy) + CELL_PX) / 2
+    box_ids, lead_ids = points_in_boxes(leads.centres_xy, centres_of(found.boxes_xyxy), reaches)
+    lead_scores = np.full(len(found), LOWEST_SCORE)
+    np.maximum.at(lead_scores, box_ids, leads.scores[lead_ids])
+    return replace(found, scores=np.sqrt(found.scores * lead_scores))

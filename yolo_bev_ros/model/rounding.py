@@ -1,0 +1,28 @@
+"""Rounding a convolution's weights to few bits, so that its output changes as little as possible."""
+
+import torch
+from torch import Tensor
+
+LARGEST_WEIGHT = 63
+"""Seven bits, not eight: without VNNI a CPU adds two byte products in 16 bits, which larger weights can overflow."""
+DAMPING = 1e-4
+
+
+def round_weights(weights: Tensor, input_moments: Tensor | None) -> tuple[Tensor, Tensor]:
+    """Whole numbers, [output, input], and each output's scale, for weights of that shape.
+
+    Given the second moments of the inputs, each rounding error is made up for by the weights not yet rounded
+    (the method of GPTQ, Frantar et al. 2022). The sea is a large constant plus faint detail, so plain rounding
+    leaks enough of the constant into a colour-difference filter to drown a swimmer.
+    """
+    remaining = weights.double().clone()
+    scales = (remaining.abs().amax(1) / LARGEST_WEIGHT).clamp(min=1e-12)
+    if input_moments is None:
+        return (remaining / scales[:, None]).round(), scales
+    damped = input_moments.double() + torch.eye(len(input_moments)) * (DAMPING * input_moments.diag().mean() + 1e-12)
+    spread = torch.linalg.cholesky(torch.linalg.inv(damped), upper=True)
+    whole = torch.empty_like(remaining)
+    for i in range(remaining.shape[1]):
+        whole[:, i] = (remaining[:, i] / scales).round().clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT)
+        remaining[:, i:] -= torch.outer((remaining[:, i] - whole[:, i] * scales) / spread[i, i], spread[i, i:])
+    return whole, scales

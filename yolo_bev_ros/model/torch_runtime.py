@@ -1,0 +1,47 @@
+"""The networks run by torch itself, behind the interface of the served ones: no export is needed to search a frame."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from yolo_bev_ros.detection.model_file import HeadLevel, Manifest, check_class_names
+from yolo_bev_ros.detection.runtimes.network import Cells
+from yolo_bev_ros.model.lookout import Lookout
+from yolo_bev_ros.model.serving import as_cells
+from yolo_bev_ros.model.yolo_bev import YoloBev
+from yolo_bev_ros.records import Image
+
+BATCH_PIXELS = 300_000
+
+
+def as_planes(images: Sequence[Image], device: torch.device | str = "cpu") -> Tensor:
+    """From BGR bytes of one shape to what the networks take."""
+    rgb = torch.from_numpy(np.stack(images)).to(device).flip(3)
+    return rgb.permute(0, 3, 1, 2).float().div_(255)
+
+
+def manifest_of(detector: YoloBev) -> Manifest:
+    levels = tuple(
+        HeadLevel(stride_px=stride_px, anchors_px=anchors_px)
+        for stride_px, anchors_px in zip(detector.strides_px, detector.anchors.tolist(), strict=True)
+    )
+    return Manifest(class_names=check_class_names(detector.class_names), levels=levels)
+
+
+class TorchNetwork:
+    """For a network in evaluation mode."""
+
+    streams = 1
+
+    def __init__(self, network: Lookout | YoloBev) -> None:
+        self._network = network
+
+    @torch.no_grad()
+    def __call__(self, images: Iterable[Image]) -> Iterator[Cells]:
+        device = next(self._network.parameters()).device
+        for shape, alike in groupby(images, key=np.shape):
+            while some := list(islice(alike, max(1, BATCH_PIXELS // (shape[0] * shape[1])))):  # noqa: B031
+                yield from as_cells(self._network, as_planes(some, device)).cpu().numpy()
