@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import PERSON, Detections
@@ -55,7 +55,10 @@ class CocoAnnotation(Entry):
     """Left, top, width and height."""
     area: float | None = None
     iscrowd: bool | None = False
-    track_id: CocoId | None = None
+    track_id: CocoId | None = Field(
+        None, validation_alias=AliasChoices("track_id", "instance_id", AliasPath("attributes", "track_id"))
+    )
+    """CocoVID and CVAT keep it under the other two names."""
 
 
 class _Content(Entry):
