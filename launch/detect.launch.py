@@ -42,14 +42,7 @@ def node_for(context: LaunchContext) -> list[Node]:
     if "params_file" in given:
         # launch_ros would only warn of a missing file, and start the watch on the wrong topics.
         parameters.append(str(Path(given["params_file"]).expanduser().resolve(strict=True)))
-    # Text goes through as text, for the node to judge; only ROS's own parameter needs its type.
-    overrides = {
-        parameter: ParameterValue(given[name], value_type=str)
-        for name, (parameter, _) in ARGUMENTS.items()
-        if name in given
-    }
-    if "use_sim_time" in given:
-        overrides["use_sim_time"] = ParameterValue(_truth(given["use_sim_time"]), value_type=bool)
+    overrides = {parameter: _typed(name, given[name]) for name, (parameter, _) in ARGUMENTS.items() if name in given}
     node = Node(
         package="yolo_bev_ros",
         executable="detect_node",
@@ -60,7 +53,12 @@ def node_for(context: LaunchContext) -> list[Node]:
     return [node]
 
 
-def _truth(text: str) -> bool:
-    if text.lower() not in ("true", "false", "1", "0"):
-        raise ValueError(f"use_sim_time:={text}: expected true or false")
-    return text.lower() in ("true", "1")
+def _typed(name: str, text: str) -> ParameterValue:
+    """ROS lets a value override the parameter file's only if it has the same type."""
+    if name in ("console", "use_sim_time"):
+        if text.lower() not in ("true", "false", "1", "0"):
+            raise ValueError(f"{name}:={text}: expected true or false")
+        return ParameterValue(text.lower() in ("true", "1"), value_type=bool)
+    if name == "console_port" and text.isdecimal():
+        return ParameterValue(int(text), value_type=int)
+    return ParameterValue(text, value_type=str)

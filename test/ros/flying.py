@@ -1,8 +1,10 @@
 """Flights for the node, sent one frame at a time so that a busy machine drops none."""
 
+import json
 import subprocess
 import sys
 import time
+import urllib.request
 
 from yolo_bev_ros.message_types import seconds
 from yolo_bev_ros.outputs.messages import Output
@@ -54,6 +56,17 @@ def wait_for_check(harness, name, level, words=""):
         return check if check and check.level == level and words in check.message else None
 
     return harness.wait_for(matching)
+
+
+def ask_console(harness, path="", command=None):
+    """Gives the reply's status and text."""
+    url, body = harness.log.partition("console: ")[2].split()[0] + path, command and json.dumps(command).encode()
+    request = urllib.request.Request(url, body, {"Content-Type": "application/json"})
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as reply:
+            return reply.status, reply.read().decode()
+    except urllib.error.HTTPError as refusal:
+        return refusal.code, refusal.read().decode()
 
 
 def run_cli(*arguments, environment=None):

@@ -4,12 +4,11 @@ import math
 import signal
 import socket
 import time
-import urllib.request
 
 import pytest
 from builtin_interfaces.msg import Time
 from loopback import free_port
-from ros.flying import OK, WARN, fly, hover, rows_of, wait_for_check
+from ros.flying import IMAGE, OK, WARN, ask_console, fly, hover, rows_of, wait_for_check
 from yolo_bev_ros.msg import LatLon, Zone
 
 from yolo_bev_ros.geo.earth import displaced, range_bearing
@@ -107,7 +106,10 @@ def test_the_ships_instruments_plotter_and_console_are_wired_in(harness, plotter
     while b"MOB," not in heard:
         heard += plotter.recv(4096)
     assert ",T," in heard.decode().partition("MOB,")[2].splitlines()[0]
-    url = harness.log.partition("console: ")[2].split()[0]
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=30) as page:
-        assert b"<html" in page.read()
+    assert "<html" in ask_console(harness)[1]
+
+    harness.connect({"camera/image": IMAGE})
+    stream = {"command": "video_address", "address": f"rtsp://127.0.0.1:{free_port()}/live"}
+    assert ask_console(harness, "command", stream)[0] == 204
+    harness.wait_for(lambda: harness.check("video link") and not harness.player.listeners("camera/image"))
     assert harness.stop_node(signal.SIGINT) == 0

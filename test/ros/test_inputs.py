@@ -13,7 +13,7 @@ import pytest
 from cv_bridge import CvBridge
 from messages.making import bgr_image, compressed, fix, jpeg, raw_image
 from rclpy.serialization import serialize_message
-from ros.flying import ERROR, FIX, IMAGE, JPEG, OK, WARN, fly, hover, rows_of, show, wait_for_check
+from ros.flying import ERROR, FIX, IMAGE, JPEG, OK, WARN, ask_console, fly, hover, rows_of, show, wait_for_check
 
 from yolo_bev_ros.message_types import deserialize, header, make, seconds
 from yolo_bev_ros.outputs.messages import Output
@@ -142,7 +142,9 @@ def test_a_video_file_takes_the_image_topics_place_and_is_a_replay(harness, tmp_
             file.mux(stream.encode(av.VideoFrame.from_ndarray(SIMULATOR.picture(time_s), "bgr24")))
         file.mux(stream.encode())
     events = harness.listen(Output.ALERT)
-    harness.start_node({"video.address": str(tmp_path / "flight.mp4"), "video.loop": True})
+    harness.start_node(
+        {"video.address": str(tmp_path / "flight.mp4"), "video.loop": True, "console.enabled": True, "console.port": 0}
+    )
     harness.connect({"fix": FIX})
     alerts = harness.listen(Output.ALERTS)
     harness.wait_for(
@@ -150,6 +152,8 @@ def test_a_video_file_takes_the_image_topics_place_and_is_a_replay(harness, tmp_
     )
     assert harness.wait_for(lambda: events)[0].origin == "replay"
     assert "camera/image" not in wait_for_check(harness, "inputs", OK).message
+    status, text = ask_console(harness, "command", {"command": "video_address", "address": "rtsp://127.0.0.1:9/live"})
+    assert status == 400 and "would mark real alerts as tests" in text
 
 
 @pytest.mark.skipif(not socket_buffers_are_large(), reason="needs net.core.rmem_max of 4 MB or more")

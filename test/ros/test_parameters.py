@@ -1,5 +1,7 @@
+import ast
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from loopback import free_port
@@ -8,6 +10,7 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from ros.flying import ERROR, OK, fly, hover, rows_of, wait_for_check
 
 from yolo_bev_ros.outputs.messages import Output
+from yolo_bev_ros.settings import declared
 
 BAD = {
     "alerts.evidence_s": -1.0,
@@ -34,14 +37,16 @@ def values(harness, *names):
 
 def test_each_bad_parameter_is_named_once_and_the_watch_goes_on(harness):
     events = harness.listen(Output.ALERT)
-    harness.start_node({**BAD, "detection.model": "/no/such/model", "position.deck_height_m": 3})
+    harness.start_node(
+        {**BAD, "detection.model": "/no/such/model", "detection.min_score": 0.3, "position.deck_height_m": 3}
+    )
     check = wait_for_check(harness, "parameters", ERROR, "did you mean detection.min_score")
     fly(harness, rows_of(hover()))
     assert harness.wait_for(lambda: events)[0].origin == "live"
     for name in (*BAD, "/no/such/model"):
         assert name in check.message
         assert sum(name in line for line in harness.log.splitlines()) == 1
-    assert values(harness, "position.deck_height_m", "camera.delay_s") == [3.0, 0.0]
+    assert values(harness, "position.deck_height_m", "camera.delay_s", "detection.min_score") == [3.0, 0.0, 0.3]
     change = Parameter("camera.delay_s", value=1.0).to_parameter_msg()
     assert not ask(harness, "set_parameters", SetParameters, parameters=[change]).results[0].successful
 
@@ -72,6 +77,19 @@ def test_a_file_that_ros_cannot_parse_ends_it_with_a_message(harness, tmp_path):
     with pytest.raises(ChildProcessError, match="status 2"):
         harness.start_node(arguments=["--params-file", str(tmp_path / "broken.yaml")])
     assert "broken.yaml" in harness.log and "Traceback" not in harness.log
+
+
+def test_a_gpu_that_is_not_there_ends_it(harness):
+    harness.environment["CUDA_VISIBLE_DEVICES"] = ""
+    with pytest.raises(ChildProcessError, match="status 2"):
+        harness.start_node({"detection.runtime": "gpu"})
+    assert "gpu" in harness.log.lower() and "Traceback" not in harness.log
+
+
+def test_launch_arguments_set_parameters_that_exist():
+    source = ast.parse((Path(__file__).resolve().parents[2] / "launch/detect.launch.py").read_text())
+    table = next(line.value for line in source.body if isinstance(line, ast.Assign))
+    assert {parameter for parameter, _ in ast.literal_eval(table).values()} - declared().keys() == {"use_sim_time"}
 
 
 def test_a_hail_of_signals_ends_it_cleanly(harness):

@@ -20,11 +20,14 @@ from yolo_bev_ros.settings.node import NodeSettings
 from yolo_bev_ros.watch import Watch
 
 VIDEO_FRAME_ID = "camera"
+SKIPPED = "a frame was skipped"
+LONGEST_WAIT_S = 0.07
+"""A decoded frame that has waited this long for the detector gives way to a newer one."""
 ANNOTATED_FORMS = {Output.ANNOTATED: image_message, Output.ANNOTATED_JPEG: jpeg_message}
 
 
 class FramePipeline:
-    """Decoding and detection have one thread and drawing another, so that a viewer never holds detection up."""
+    """Decoding, detection and drawing have a thread each, so that neither of the others holds detection up."""
 
     def __init__(
         self, watch: Watch, origin: Origin, settings: NodeSettings, publishers: Publishers, troubles: Troubles
@@ -33,23 +36,32 @@ class FramePipeline:
         self._publishers, self._troubles = publishers, troubles
         self._drawing = NewestWorker("drawing", self._draw)
         self._detection = NewestWorker("detection", self._detect)
+        self._decoding = NewestWorker("decoding", self._decode)
 
     def offer(self, decode: Callable[[], Frame], image_header: Message) -> None:
-        self._detection.offer((decode, image_header))
+        self._decoding.offer((decode, image_header))
 
     def offer_from_link(self, frame: Frame) -> None:
-        """Waiting here spares the link from converting pictures that would be dropped."""
-        self.offer(lambda: frame, header(frame.time_s, VIDEO_FRAME_ID))
-        self._detection.wait_until_taken()
+        self._hand_over(frame, header(frame.time_s, VIDEO_FRAME_ID))
 
     def stop(self) -> None:
-        self._detection.stop()
-        self._drawing.stop()
+        for worker in (self._decoding, self._detection, self._drawing):
+            worker.stop()
 
-    def _detect(self, job: tuple[Callable[[], Frame], Message]) -> None:
+    def _decode(self, job: tuple[Callable[[], Frame], Message]) -> None:
         decode, image_header = job
-        with self._troubles.guard("a frame was skipped"):
-            result = self._watch.process(decode())
+        with self._troubles.guard(SKIPPED):
+            self._hand_over(decode(), image_header)
+
+    def _hand_over(self, frame: Frame, image_header: Message) -> None:
+        """Waiting spares the decoding of frames that would only be dropped."""
+        self._detection.offer((frame, image_header))
+        self._detection.wait_until_taken(LONGEST_WAIT_S)
+
+    def _detect(self, job: tuple[Frame, Message]) -> None:
+        frame, image_header = job
+        with self._troubles.guard(SKIPPED):
+            result = self._watch.process(frame)
             self._publishers.publish(Output.DETECTIONS, detections_message(result, image_header))
             if self._publishers.is_heard(Output.CONTACTS):
                 self._publishers.publish(Output.CONTACTS, contacts_message(result, image_header, self._origin))

@@ -24,9 +24,9 @@ class NewestWorker(Generic[Item]):
             self._waiting = item
             self._changed.notify_all()
 
-    def wait_until_taken(self) -> None:
+    def wait_until_taken(self, timeout_s: float) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self._waiting is None or self.stopped.is_set())
+            self._changed.wait_for(lambda: self._waiting is None or self.stopped.is_set(), timeout_s)
 
     def stop(self) -> None:
         with self._changed:

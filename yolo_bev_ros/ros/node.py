@@ -8,20 +8,18 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from yolo_bev_ros.console import Console
-from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message
 from yolo_bev_ros.outputs.ship import ShipSystems
 from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
 from yolo_bev_ros.ros.frames import FramePipeline
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
-from yolo_bev_ros.ros.parameters import declare_settings, read_settings
+from yolo_bev_ros.ros.parameters import build_detector, declare_settings, read_settings
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.reporter import Reporter
 from yolo_bev_ros.ros.services import Services
 from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.sources.messages import MessageConverter, Topic
 from yolo_bev_ros.sources.nmea_input import NmeaInput
 from yolo_bev_ros.sources.video import VideoLink, is_stream
@@ -34,7 +32,7 @@ class DetectNode(Node):
     def __init__(self) -> None:
         super().__init__("detect")
         settings, problems = read_settings(self, sys.argv)
-        self._settings, detector = _with_detector(settings, problems)
+        self._settings, detector = build_detector(settings, problems)
         declare_settings(self, self._settings)
         self._troubles = Troubles(self.get_logger())
         self._converter = MessageConverter(self._settings)
@@ -78,7 +76,8 @@ class DetectNode(Node):
 
     def _start_links(self, running: ExitStack) -> None:
         settings, report = self._settings, self._watch.report
-        self._video_link = VideoLink(settings.video, self._on_record, report, self._records_now_s)
+        link_type = _FileLink if _plays_a_file(settings) and self._origin is not Origin.LIVE else VideoLink
+        self._video_link = link_type(settings.video, self._on_record, report, self._records_now_s)
         for link in (self._video_link, NmeaInput(settings.ship, self._on_record, report, self._records_now_s)):
             link.start()
             running.callback(link.stop)
@@ -138,16 +137,18 @@ class DetectNode(Node):
         return self._converter.now(self._now_s())
 
 
-def _with_detector(settings: Settings, problems: list[str]) -> tuple[Settings, Detector]:
-    try:
-        return settings, Detector(settings.detection)
-    except InputError as error:
-        problems.append(f"detection: {error}")
-        return settings.model_copy(update={"detection": DetectionSettings()}), Detector(DetectionSettings())
+class _FileLink(VideoLink):
+    def set_address(self, address: str) -> None:
+        raise InputError(
+            "this node is replaying a file, so it would mark real alerts as tests; restart it with the stream's address"
+        )
+
+
+def _plays_a_file(settings: Settings) -> bool:
+    return bool(settings.video.address and not is_stream(settings.video.address))
 
 
 def _origin(settings: Settings, uses_sim_time: bool) -> Origin:
     if settings.node.origin != "auto":
         return Origin(settings.node.origin)
-    from_a_file = settings.video.address and not is_stream(settings.video.address)
-    return Origin.REPLAY if uses_sim_time or from_a_file else Origin.LIVE
+    return Origin.REPLAY if uses_sim_time or _plays_a_file(settings) else Origin.LIVE

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,15 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from yolo_bev_ros.addresses import shown
+from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.calibration import read_calibration_file
 from yolo_bev_ros.ros.wire import check_topic_name
 from yolo_bev_ros.settings import Settings, declared, salvage_settings
 from yolo_bev_ros.settings.parameter_file import ROS_OWN_PARAMETERS, read_parameter_file
 from yolo_bev_ros.sources.video.container import checked_address
+
+GPU_RUNTIMES = ("gpu", "cuda", "tensorrt")
 
 
 def read_settings(node: Node, arguments: Sequence[str]) -> tuple[Settings, list[str]]:
@@ -35,10 +38,28 @@ def read_settings(node: Node, arguments: Sequence[str]) -> tuple[Settings, list[
     return settings, problems + rejected
 
 
+def build_detector(settings: Settings, problems: list[str]) -> tuple[Settings, Detector]:
+    """Gives up as few settings as it must, and adds why to `problems`. A GPU that was asked for is never given up."""
+    detection, defaults, errors = settings.detection, Settings().detection, []
+    doubtful = [name for name in ("runtime", "search", "model") if getattr(detection, name) != getattr(defaults, name)]
+    if detection.runtime in GPU_RUNTIMES:
+        doubtful.remove("runtime")
+    for given_up in (names for count in range(len(doubtful) + 1) for names in combinations(doubtful, count)):
+        tried = detection.model_copy(update={name: getattr(defaults, name) for name in given_up})
+        try:
+            detector = Detector(tried)
+        except InputError as error:
+            errors.append(error)
+        else:
+            problems += [f"{' and '.join(f'detection.{name}' for name in given_up)}: {errors[0]}"] if errors else []
+            return settings.model_copy(update={"detection": tried}), detector
+    raise errors[-1]
+
+
 def declare_settings(node: Node, settings: Settings) -> None:
     """Shows the values in use to `ros2 param`."""
     sections = settings.model_dump(mode="json")
-    parameters = []
+    parameters: list[Any] = []
     for name, field in declared().items():
         section_name, field_name = name.split(".")
         value = sections[section_name][field_name]
