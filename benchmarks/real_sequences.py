@@ -1,17 +1,16 @@
-"""Real drone sequences, published as ROS topics to the real node: python -m benchmarks.real_sequences SPLIT_FOLDER
+"""Real drone sequences, published as ROS topics to the real node: python -m benchmarks.real_sequences
 
 The frames have no usable telemetry, so each gets a made-up hover: a fixed place, straight down, facing north.
 """
 
 import json
-import sys
 import time
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import cv2
 import numpy as np
 
+from benchmarks.frames import prepared_split
 from yolo_bev_ros.geo.calibration import from_field_of_view
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.outputs.messages import Output
@@ -22,16 +21,18 @@ from yolo_bev_ros.sources.simulator.topics import topic_and_message
 SOURCE_FPS, FOV_DEG, DEFAULT_HEIGHT_M, LEAST_FRAMES = 30, 70.0, 40.0, 7
 
 
-def sequences(folder: Path) -> dict[tuple[str, str], list[dict]]:
+def sequences() -> dict[tuple[str, str], list[dict]]:
     """Frames in order, each with its person labels, by split and clip."""
     found = defaultdict(list)
     for split in ("test", "val", "train"):
-        coco = json.loads((folder / f"{split}.json").read_text())
+        coco = json.loads(prepared_split(split).read_text())
         for image in (image for image in coco["images"] if image.get("frame_no")):
             people = [
                 note for note in coco["annotations"] if (note["image_id"], note["category_id"]) == (image["id"], 1)
             ]
-            found[split, image.get("clip", image["group"])].append({**image, "people": people})
+            found[split, image.get("clip", image["group"])].append(
+                {**image, "people": people, "path": prepared_split(split).parent / image["file_name"]}
+            )
     ordered = {key: sorted(images, key=lambda image: image["frame_no"]) for key, images in found.items()}
     return {key: images for key, images in ordered.items() if len(images) >= LEAST_FRAMES}
 
@@ -47,7 +48,7 @@ def fly(images: list[dict]) -> list[tuple[Message, Message]]:
             lens = from_field_of_view(FOV_DEG, image["width"], image["height"])
             hover = (lens, Fix(time_s, 54, 7), RelativeAltitude(time_s, height_m), Attitude(time_s, 0, -90))
             messages = dict(
-                topic_and_message(r, raw=True) for r in (*hover, Frame(time_s, cv2.imread(image["file_name"])))
+                topic_and_message(r, raw=True) for r in (*hover, Frame(time_s, cv2.imread(str(image["path"]))))
             )
             if count == 1:
                 harness.connect({topic: message.__msgtype__ for topic, message in messages.items()})
@@ -89,5 +90,5 @@ def score(images: list[dict], results: list[tuple[Message, Message]]) -> str:
 
 if __name__ == "__main__":
     print(f"{'split':5} {'sequence':34} frames seconds people found alerts on them false  labels under an alert")
-    for (split_name, name), frames in sequences(Path(sys.argv[1])).items():
+    for (split_name, name), frames in sequences().items():
         print(f"{split_name:5} {name:34} {score(frames, fly(frames))}", flush=True)
