@@ -4,15 +4,13 @@ from rclpy.node import Node
 
 from yolo_bev_ros.message_types import Message, serialize
 from yolo_bev_ros.outputs.messages import Output
-from yolo_bev_ros.ros.wire import qos, ros_type
+from yolo_bev_ros.ros.wire import advertise, qos
 
 
 class Publishers:
     def __init__(self, node: Node) -> None:
         self._publishers = {
-            output: node.create_publisher(
-                ros_type(output.type_name), output.topic, qos(latched=output.latched, depth=output.depth)
-            )
+            output: advertise(node, output.topic, output.type_name, qos(latched=output.latched, depth=output.depth))
             for output in Output
         }
 

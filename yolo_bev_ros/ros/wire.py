@@ -7,8 +7,10 @@ from typing import Any
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.expand_topic_name import expand_topic_name
 from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from rclpy.subscription import SubscriptionEventCallbacks
 from rclpy.validate_full_topic_name import validate_full_topic_name
 
 from yolo_bev_ros.errors import InputError
@@ -39,8 +41,15 @@ def qos(reliable: bool = True, latched: bool = False, depth: int = 10) -> QoSPro
     )
 
 
+def advertise(node: Node, name: str, type_name: str, profile: QoSProfile) -> Any:
+    # The executor would go through each topic's default QoS event handlers for every message that it takes.
+    no_events = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(ros_type(type_name), name, profile, event_callbacks=no_events)
+
+
 def subscribe(node: Node, name: str, type_name: str, profile: QoSProfile, on_bytes: Callable[[bytes], None]) -> Any:
-    return node.create_subscription(ros_type(type_name), name, on_bytes, profile, raw=True)
+    no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+    return node.create_subscription(ros_type(type_name), name, on_bytes, profile, event_callbacks=no_events, raw=True)
 
 
 def decode(cdr: bytes, type_name: str) -> Message:
