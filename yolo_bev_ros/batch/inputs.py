@@ -32,7 +32,8 @@ class Inputs:
 
 def list_inputs(paths: Iterable[Path]) -> Inputs:
     """The files named, and the pictures and videos in the folders named and below them; each once."""
-    inputs, unique = Inputs(), {}
+    inputs = Inputs()
+    unique: dict[str, Input] = {}
     for path in paths:
         files = _media_in(path, inputs.problems) if path.is_dir() else [path] if path.is_file() else []
         if not files:

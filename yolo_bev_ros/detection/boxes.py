@@ -80,5 +80,5 @@ def within_frame(found: Detections, shape: tuple[int, ...]) -> Detections:
     """Boxes whose middle is in the frame, cut to its edges."""
     extent = np.array(shape[1::-1])
     centres = centres_of(found.boxes_xyxy)
-    found = found[((centres >= 0) & (centres < extent)).all(1)]
+    found = found[np.flatnonzero(((centres >= 0) & (centres < extent)).all(1))]
     return replace(found, boxes_xyxy=found.boxes_xyxy.clip(0, np.tile(extent, 2)))

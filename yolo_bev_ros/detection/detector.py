@@ -6,7 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE, OBJECT_FIELD
 from yolo_bev_ros.detection.cascade import Cascade
 from yolo_bev_ros.detection.leads import find_leads
 from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, read_model
@@ -28,6 +28,7 @@ class Detector:
 
     def __init__(self, settings: DetectionSettings | None = None, model: Model | None = None):
         self._settings = settings = settings or DetectionSettings()
+        cv2.setNumThreads(0)  # after each call its threads spin, on the cores that the networks need
         model = model or read_model(settings.model or SHIPPED_MODEL)
         self._manifest = model.manifest
         self._networks = start_networks(model, settings, partial(_try_out, model.manifest))
@@ -96,4 +97,5 @@ def _try_out(manifest: Manifest, networks: Networks) -> None:
     answers = list(networks.detector([water] * 2 * networks.detector.streams))
     if not np.isfinite(answers).all():
         raise ValueError("the detector's answer is not a number")
-    decode(answers, water.shape, manifest)
+    if answers[0].shape[1] != len(manifest.levels[0].anchors_px) * (OBJECT_FIELD + 1 + len(manifest.class_names)):
+        raise ValueError("the detector does not have the classes and anchors that the manifest lists")

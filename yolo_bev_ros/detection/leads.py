@@ -48,7 +48,7 @@ def find_leads(image: Image, lookout: Network) -> Leads:
 
     def pieces() -> Iterator[Image]:  # lazily, so that the lookout reads one copy while the next is made
         for copy in _pyramid(image):
-            layouts.append(bands(*copy.shape[:2], lookout.streams))
+            layouts.append(bands(copy.shape[0], copy.shape[1], lookout.streams))
             yield from (np.ascontiguousarray(copy[band.rows_px]) for band in layouts[-1])
 
     answers = iter(list(lookout(pieces())))

@@ -1,5 +1,7 @@
 """Sharing out a video frame's budget of windows, so that no lead starves."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,13 +9,14 @@ from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.detection.windows import Windows
 
 MAX_MOTION_PX = 128.0
+PX_PER_OCTAVE = 32.0  # how far apart two leads count when one has twice the other's zoom
 LEADS_SHARE = 1 / 3  # of the budget, that leads keep however many contacts are followed
 
 
 class Turns:
     def __init__(self, budget: int):
         self._budget = budget
-        self._waiting_xy = np.empty((0, 2))
+        self._waiting = Windows(np.empty((0, 2)), np.empty(0))
         self._frames_waited = np.empty(0, np.intp)
 
     def choose(self, windows: Windows, is_followed: NDArray[np.bool_]) -> Windows:
@@ -22,16 +25,25 @@ class Turns:
         others = np.flatnonzero(~is_followed)
         frames_waited = self._inherited_waits(windows[others])
         losers = np.argsort(-frames_waited, kind="stable")[spare:]
-        self._waiting_xy, self._frames_waited = windows.centres_xy[others[losers]], frames_waited[losers] + 1
+        self._waiting, self._frames_waited = windows[others[losers]], frames_waited[losers] + 1
         return windows[np.delete(np.arange(len(windows)), others[losers])]
 
     def _inherited_waits(self, windows: Windows) -> NDArray[np.intp]:
         """The camera moves, so each lead that lost out passes its wait to the nearest lead of this frame."""
         frames_waited = np.zeros(len(windows), np.intp)
-        if len(self._waiting_xy):
-            reaches = np.full_like(self._waiting_xy, MAX_MOTION_PX)
-            old, new = points_in_boxes(windows.centres_xy, self._waiting_xy, reaches)
-            closest_first = np.argsort(np.hypot(*(windows.centres_xy[new] - self._waiting_xy[old]).T))
-            nearest = closest_first[np.unique(old[closest_first], return_index=True)[1]]
-            np.maximum.at(frames_waited, new[nearest], self._frames_waited[old[nearest]])
+        if self._waiting:
+            old, new = _nearest(self._waiting, windows)
+            if len(old):  # again, allowing for the motion that most of them share
+                shift_xy = np.median(windows.centres_xy[new] - self._waiting.centres_xy[old], axis=0)
+                old, new = _nearest(replace(self._waiting, centres_xy=self._waiting.centres_xy + shift_xy), windows)
+            np.maximum.at(frames_waited, new, self._frames_waited[old])
         return frames_waited
+
+
+def _nearest(before: Windows, now: Windows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Index pairs: each earlier window, and the likest one now. A wide window at the same place is another lead."""
+    old, new = points_in_boxes(now.centres_xy, before.centres_xy, np.full_like(before.centres_xy, MAX_MOTION_PX))
+    moved_px = np.hypot(*(now.centres_xy[new] - before.centres_xy[old]).T)
+    closest_first = np.argsort(moved_px + PX_PER_OCTAVE * np.abs(np.log2(now.zooms[new] / before.zooms[old])))
+    nearest = closest_first[np.unique(old[closest_first], return_index=True)[1]]
+    return old[nearest], new[nearest]

@@ -1,0 +1,148 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from scenes import found_at, set_afloat, swimmers, water
+
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.settings.detection import DetectionSettings
+
+PLACES = [(100, 80), (320, 200), (560, 300)]
+CROWD = [(90 + 120 * column, 70 + 130 * row) for row in range(5) for column in range(10)]
+
+
+def test_each_swimmer_gets_one_box_best_first(detector):
+    found = detector.detect_still(swimmers(PLACES))
+    assert found_at(found, PLACES) == [1, 1, 1]
+    assert found.is_person.sum() == 3
+    assert (np.diff(found.scores) <= 0).all()
+
+
+def test_empty_water_gives_nothing(detector):
+    found = detector.detect(water())
+    assert len(found) == 0
+    assert found.class_names == ("person", "boat", "surfboard", "lifebuoy", "wood", "buoy")
+
+
+def test_a_higher_min_score_only_drops_boxes(detector):
+    image = swimmers(CROWD, 1280, 720)
+    everything, sure = detector.detect_still(image, 0.01), detector.detect_still(image, 0.6)
+    assert len(everything) > len(sure) > 0
+    assert everything.scores.min() >= 0.01
+    np.testing.assert_array_equal(everything[everything.scores >= 0.6].boxes_xyxy, sure.boxes_xyxy)
+
+
+@pytest.mark.parametrize("offset_xy", [(20, 0), (-20, 0), (0, 20), (0, -20), (14, 14), (-14, 14)])
+@pytest.mark.parametrize("buoy_x", [300, 305, 311])
+def test_a_swimmer_twenty_pixels_from_a_buoy_is_found(detector, buoy_x, offset_xy):
+    place = (buoy_x + offset_xy[0], 180 + offset_xy[1])
+    image = set_afloat(set_afloat(water(), "buoy", buoy_x, 180, 1, 0.1), "person", *place, 1, 0.1)
+    assert found_at(detector.detect_still(image), [place], 0.4, 6) == [1]
+
+
+def test_a_lifebuoy_does_not_hide_its_holder(detector):
+    image = set_afloat(set_afloat(water(), "lifebuoy", 310, 180, 1, 0.04), "person", 298, 180, 1, 0.04)
+    assert found_at(detector.detect_still(image), [(298, 180)], 0.4, 15) == [1]
+
+
+def test_a_still_has_no_budget(detector):
+    assert found_at(detector.detect_still(swimmers(CROWD, 1280, 720)), CROWD) == [1] * 50
+
+
+def test_fifty_people_all_get_a_turn_while_the_camera_moves():
+    detector, scene = Detector(DetectionSettings(window_budget=10)), swimmers(CROWD, 1344, 720)
+    seen = np.zeros(50, int)
+    for shift_px in range(0, 63, 9):
+        found = detector.detect(scene[:, shift_px : shift_px + 1280])
+        now = found_at(found, np.array(CROWD) - (shift_px, 0))
+        assert 0 < sum(now) <= 10
+        seen += now
+    assert seen.min() >= 1
+
+
+def test_followed_boxes_get_windows_beyond_the_budget(detector):
+    follow_xyxy = np.tile(CROWD, 2) + np.array((-13, -8, 13, 8))
+    assert found_at(detector.detect(swimmers(CROWD, 1280, 720), follow_xyxy), CROWD) == [1] * 50
+
+
+def test_a_followed_box_is_looked_at_with_no_lead():
+    deaf = Detector(DetectionSettings(min_lead_score=0.999999, precision="fp32"))
+    assert len(deaf.detect(swimmers(PLACES))) == 0
+    assert found_at(deaf.detect(swimmers(PLACES), np.array([[305, 190, 335, 210]])), PLACES) == [0, 1, 0]
+
+
+def test_unusable_follow_boxes_do_no_harm(detector):
+    boxes = np.array([[np.nan, 0, 5, 5], [-900, -900, -880, -880], [50, 50, 50, 50], [-1e12, -1e12, 1e12, 1e12]])
+    assert found_at(detector.detect(swimmers(PLACES), boxes), PLACES) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        pytest.param(lambda image: np.frombuffer(image.tobytes(), np.uint8).reshape(image.shape), id="read-only"),
+        pytest.param(lambda image: np.pad(image, ((0, 0), (0, 7), (0, 0)))[:, :-7], id="padded rows"),
+        pytest.param(np.asfortranarray, id="column-major"),
+        pytest.param(lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2BGRA), id="alpha"),
+    ],
+)
+def test_the_layout_in_memory_changes_nothing(detector, variant):
+    image = swimmers(PLACES)
+    expected = detector.detect_still(image)
+    np.testing.assert_array_equal(detector.detect_still(variant(image)).boxes_xyxy, expected.boxes_xyxy)
+
+
+def test_a_grey_picture_is_searched(detector):
+    grey = cv2.cvtColor(swimmers(PLACES), cv2.COLOR_BGR2GRAY)
+    expected = detector.detect_still(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
+    assert expected.is_person.any()
+    for image in (grey, grey[..., None]):
+        np.testing.assert_array_equal(detector.detect_still(image).boxes_xyxy, expected.boxes_xyxy)
+
+
+@pytest.mark.parametrize("search", ["cascade", "whole", "sliced"])
+def test_every_search_takes_any_size(search):
+    detector = Detector(DetectionSettings(search=search, slice_side_px=256, precision="fp32"))
+    assert found_at(detector.detect_still(swimmers(PLACES, 631, 357)), PLACES) == [1, 1, 1]
+    for size_px in ((1, 1), (3, 700), (17, 5)):
+        assert len(detector.detect(water(*size_px), min_score=0.6)) == 0
+
+
+def test_a_swimmer_on_the_edge_of_a_slice_is_found_once():
+    places = [(250, 60), (256, 160), (192, 300), (448, 104)]
+    detector = Detector(DetectionSettings(search="sliced", slice_side_px=256, whole_side_px=64))
+    assert found_at(detector.detect_still(swimmers(places)), places, within_px=20) == [1] * 4
+
+
+def test_boxes_stay_inside_the_picture(detector):
+    found = detector.detect_still(swimmers([(100, 80)])[:, 93:], 0.01)
+    assert found.is_person.any()
+    assert found.boxes_xyxy.min() == 0
+
+
+def test_the_corners_of_a_large_photograph_are_searched(detector):
+    places = [(40, 40), (5430, 3600), (2700, 1824)]
+    assert found_at(detector.detect_still(swimmers(places, 5472, 3648)), places) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("image", "message"),
+    [
+        (None, "NoneType"),
+        (np.zeros((9, 9, 3), np.float32), "float32"),
+        (np.zeros((3, 90, 90), np.uint8), "shape"),
+        (np.zeros((0, 90, 3), np.uint8), "shape"),
+        (np.broadcast_to(np.uint8(0), (20_000, 20_000, 3)), "160 megapixels"),
+        (np.broadcast_to(np.uint8(0), (10, 40_000, 3)), "32000 pixels a side"),
+    ],
+)
+def test_what_is_no_usable_picture_is_refused(detector, image, message):
+    with pytest.raises(InputError, match=message):
+        detector.detect(image)
+
+
+def test_threads_may_share_a_detector(detector):
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(lambda place: detector.detect_still(swimmers([place])), PLACES * 4))
+    assert [found_at(found, PLACES) for found in results] == np.eye(3).tolist() * 4

@@ -1,0 +1,122 @@
+# ruff: noqa: E402
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+import cv2
+from safetensors.torch import save_file
+from scenes import found_at, swimmers, water
+from typer.testing import CliRunner
+
+from yolo_bev_ros.cli import build_app
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection.boxes import decode
+from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, read_model
+from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.model.agreement import Agreement
+from yolo_bev_ros.model.blocks import RGSPP
+from yolo_bev_ros.model.export import fp32_model, with_int8
+from yolo_bev_ros.model.lookout import Lookout
+from yolo_bev_ros.model.rounding import round_weights
+from yolo_bev_ros.model.weight_files import load_networks
+from yolo_bev_ros.model.yolo_bev import CLASS_NAMES, STRIDES_PX, YoloBev
+from yolo_bev_ros.records import Detections
+from yolo_bev_ros.settings.detection import DetectionSettings
+
+GRID = [(50 + 100 * column, 50 + 90 * row) for row in range(3) for column in range(5)]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def millions_of_parameters(network):
+    return sum(parameter.numel() for parameter in network.parameters()) / 1e6
+
+
+def test_the_networks_have_their_stated_sizes():
+    assert millions_of_parameters(YoloBev()) == pytest.approx(2.36, abs=0.005)
+    assert millions_of_parameters(YoloBev(32)) == pytest.approx(9.38, abs=0.005)
+    assert millions_of_parameters(Lookout()) == pytest.approx(0.061, abs=0.0005)
+    assert millions_of_parameters(RGSPP(512)) == 0.512
+
+
+@torch.no_grad()
+def test_the_shipped_model_gives_the_boxes_of_the_shipped_weights():
+    model, (_, network), image = read_model(SHIPPED_MODEL), load_networks(), swimmers([(90, 40)], 160, 96)
+    levels = network(torch.from_numpy(image[None, ..., ::-1] / 255).float().permute(0, 3, 1, 2))
+    level = max(range(4), key=lambda index: levels[index][..., 4].max())
+    fields = levels[level][0].sigmoid().numpy()
+    anchor, row, column = np.unravel_index(fields[..., 4].argmax(), fields.shape[:3])
+    best = fields[anchor, row, column]
+    centre = (2 * best[:2] - 0.5 + (column, row)) * STRIDES_PX[level]
+    size = (2 * best[2:4]) ** 2 * network.anchors[level, anchor].numpy()
+
+    found, _ = decode(list(OpenVinoNetwork(model.graphs["detector"], 1)([image])), image.shape, model.manifest)
+    same = np.abs(found.boxes_xyxy - (*(centre - size / 2), *(centre + size / 2))).max(1) < 0.01
+    assert found.scores[same & found.is_person] == pytest.approx([best[4] * best[5]], abs=1e-4)
+    assert centre == pytest.approx((90, 40), abs=6)
+
+
+def test_other_weights_and_classes_export_to_a_file_that_runs(tmp_path):
+    for name, network in (("lookout", Lookout()), ("detector", YoloBev(8, 2))):
+        save_file(network.state_dict(), tmp_path / f"{name}.safetensors")
+    arguments = ["export", "--weights", str(tmp_path), "--out", str(tmp_path / "own.yolobev")]
+    assert "have 2 classes, but 6 are named" in str(CliRunner().invoke(build_app(), arguments).exception)
+    assert CliRunner().invoke(build_app(), [*arguments, "--classes", "raft, person"]).exit_code == 0
+    detector = Detector(DetectionSettings(model=tmp_path / "own.yolobev"))
+    assert detector.class_names == ("raft", "person")
+    assert len(detector.detect(water(), np.array([[10, 10, 40, 40]]))) == 0
+
+
+def test_unusable_weights_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"lookout\.safetensors: no such file"):
+        load_networks(tmp_path)
+    (tmp_path / "lookout.safetensors").write_bytes(b"not weights")
+    with pytest.raises(InputError, match=r"lookout\.safetensors: damaged"):
+        load_networks(tmp_path)
+    lookout, detector = load_networks()
+    lookout.head.bias.data[0] = float("nan")
+    with pytest.raises(InputError, match="Lookout differs from torch"):
+        fp32_model(lookout, detector, CLASS_NAMES)
+
+
+def test_int8_is_calibrated_and_finds_the_same_people(tmp_path):
+    pytest.importorskip("nncf")
+    pictures = [tmp_path / f"{index}.png" for index in range(4)]
+    for index, path in enumerate(pictures):
+        cv2.imwrite(str(path), swimmers(np.roll(GRID, index, 0) + index))
+    networks, shipped = load_networks(), read_model(SHIPPED_MODEL)
+    model, agreement = with_int8(shipped, *networks, pictures)
+    assert model.graphs["windows.int8"] != shipped.graphs["windows.int8"]
+    assert agreement == Agreement(people=30, lost=0, added=0)
+    assert found_at(Detector(model=model).detect_still(swimmers(GRID)), GRID) == [1] * 15
+
+
+def test_agreement_counts_people_lost_and_added():
+    def people(*lefts):
+        boxes_xyxy = np.array([(left, 0, left + 20, 20) for left in lefts], float)
+        return Detections(boxes_xyxy, np.full(len(lefts), 0.9), np.zeros(len(lefts), np.int64), ("person",))
+
+    agreement = Agreement()
+    agreement.add(people(0, 100, 200), people(3, 300))
+    assert agreement == Agreement(people=3, lost=2, added=1)
+
+
+def test_rounding_keeps_a_bright_background_out_of_a_difference_filter():
+    generator = torch.Generator().manual_seed(0)
+    inputs = (150 + 3 * torch.randn(48, 2000, generator=generator)).double()
+    weights = torch.randn(16, 48, generator=generator).double()
+    errors = []
+    for moments in (None, inputs @ inputs.T):
+        whole, scales = round_weights(weights, moments)
+        assert whole.abs().max() <= 63
+        assert (whole == whole.round()).all()
+        errors.append(((whole * scales[:, None] - weights) @ inputs).square().mean().sqrt())
+    assert errors[1] < errors[0] / 3
