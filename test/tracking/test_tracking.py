@@ -62,6 +62,16 @@ def test_a_box_inside_another_is_the_same_person():
     assert len(scene.alerts) == 1
 
 
+def test_a_head_and_legs_are_one_alert_and_two_people_who_part_are_two():
+    scene = scene_of(Thing(5, 3, length_m=0.9), Thing(6, 3, length_m=0.9))
+    scene.things[1].score = 0.7
+    scene.fly(3)
+    assert len(scene.alerts) == 1
+    scene.things[1].velocity_mps = (0.5, 0)
+    scene.fly(3)
+    assert len(scene.alerts) == 2
+
+
 def test_a_contact_keeps_its_id_through_a_dive_and_a_swing_of_the_camera_and_is_looked_for():
     person = Thing(8, 0)
     scene = scene_of(person, velocity_mps=(1, 0))

@@ -31,6 +31,16 @@ Search = Annotated[str | None, option_for("detection.search", "--search")]
 Runtime = Annotated[str | None, option_for("detection.runtime", "--runtime")]
 
 
+def size_px(text: str) -> tuple[int, int]:
+    try:
+        width_px, height_px = map(int, text.lower().split("x"))
+    except ValueError:
+        width_px = height_px = 0
+    if not 0 < min(width_px, height_px) <= max(width_px, height_px) < 100_000:
+        raise InputError(f"--size {text}: expected WIDTHxHEIGHT, such as 1280x720")
+    return width_px, height_px
+
+
 def settings_from(params: Path | None, assignments: list[str] | None, flags: dict[str, Any] | None = None) -> Settings:
     """`flags` holds the values of short flags by setting name; None means not given."""
     overrides = dict(flags or {})

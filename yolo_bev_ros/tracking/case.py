@@ -9,7 +9,7 @@ from yolo_bev_ros.geo.drift import WANDER_M2PS, Weather, drift_velocity, predict
 from yolo_bev_ros.geo.earth import Place, covariance_m2, offset_m, range_bearing
 from yolo_bev_ros.records import Alert, Datum, Position
 from yolo_bev_ros.tracking.kalman import MEMORY_S
-from yolo_bev_ros.tracking.sightings import Sighting
+from yolo_bev_ros.tracking.sightings import Sighting, centres_and_sizes
 from yolo_bev_ros.tracking.track import Track
 
 IN_VIEW_S = 1.5
@@ -17,6 +17,7 @@ IN_VIEW_S = 1.5
 UNMEASURED_AIM_MEMORY_S = 1.0
 SWIMMING_SIGMA_MPS, SWIMMING_S, LEAST_SIGMA_M = 0.4, 10.0, 0.8
 VAGUER_RATIO = 3.0
+ONE_BODY_M, TOUCHING_RATIO = 1.3, 1.25
 
 
 @dataclass(eq=False)
@@ -79,7 +80,9 @@ class Case:
     def is_seen_beside(self, track: Track) -> bool:
         """Whether this person was in sight while the other track gathered its evidence."""
         own = self.live_track
-        return own is not None and own.firm.time_s > (track.evidence_since_s + track.firm.time_s) / 2
+        if own is None or (self.alert.is_open and _are_one_body(own, track)):
+            return False
+        return own.firm.time_s > (track.evidence_since_s + track.firm.time_s) / 2
 
     def mismatch(self, sighting: Sighting, weather: Weather) -> tuple[float, float] | None:
         """The squared Mahalanobis distance to a sighting, and the log of the gate's size. None if it cannot be told."""
@@ -107,6 +110,16 @@ class Case:
         if self.datum is None or _spread_m2(position) <= VAGUER_RATIO**2 * _spread_m2(self.datum.position):
             return False
         return self.sighting is not None and _spread_m2(position) > _spread_m2(predict(self.datum, time_s, weather))
+
+
+def _are_one_body(known: Track, new: Track) -> bool:
+    """With the trunk under water, the head and the legs get a box each."""
+    if known.firm.time_s < new.first_seen_s:
+        return False
+    centres_xy, sizes_px = centres_and_sizes(np.array((known.box_xyxy, new.box_xyxy)))
+    apart_px = np.abs(centres_xy[0] - centres_xy[1])
+    touching = (apart_px < TOUCHING_RATIO * sizes_px.mean(0)).all()
+    return bool(touching and np.hypot(*apart_px) * new.firm.metres_per_px < ONE_BODY_M)
 
 
 def _spread_m2(position: Position) -> float:

@@ -32,12 +32,14 @@ def is_foam(image: Image, boxes_xyxy: FloatArray) -> NDArray[np.bool_]:
     way_squared = np.square(to_white).sum(0)
     pixels -= water
     whitening = np.einsum("cnp,cn->np", pixels, to_white[..., 0] / way_squared[:, 0])
-    foreign_squared = np.einsum("cnp,cnp->np", pixels, pixels) / way_squared - np.square(np.maximum(whitening, 0))
+    tint = np.sqrt(np.abs(np.einsum("cnp,cnp->np", pixels, pixels) / way_squared - np.square(whitening)))
     # The highest values but a few, as single pixels are noise.
     whitest = np.sort(whitening[:, BORDER_SAMPLES:])[:, -10]
-    strangest = np.sqrt(np.abs(np.sort(foreign_squared[:, BORDER_SAMPLES:])[:, -3]))
-    strangest_water = np.sqrt(np.abs(np.sort(foreign_squared[:, :BORDER_SAMPLES])[:, -2]))
-    return (whitest > WHITENING) & (strangest - strangest_water < FOREIGN_RATIO * whitest)
+    darker, tinted = (
+        np.sort(values[:, BORDER_SAMPLES:])[:, -3] - np.sort(values[:, :BORDER_SAMPLES])[:, -2]
+        for values in (-whitening, tint)
+    )
+    return (whitest > WHITENING) & (np.maximum(darker, tinted) < FOREIGN_RATIO * whitest)
 
 
 def _planes(image: Image, boxes_xyxy: FloatArray) -> Image:

@@ -25,11 +25,14 @@ class Sighting:
     class_name: str
     score: float
     is_foam: bool
+    is_rivalled: bool
+    """Its score was lowered, as it may be a float or debris."""
     box_xyxy: FloatArray
     plane_m: FloatArray
     bias_m: FloatArray
     """As in SeaPoints."""
     noise_m: float
+    metres_per_px: float
     position: Position | None
     camera_bearing_deg: float | None
     length_range_m: tuple[float, float] | None
@@ -67,10 +70,12 @@ def sightings_of(detections: Detections, image: Image, view: Viewpoint) -> list[
         found.names,
         scores[kept].tolist(),
         foam.tolist(),
+        (scores[kept] < found.scores).tolist(),
         found.boxes_xyxy,
         planes_m,
         points.bias_m,
         noises_m,
+        points.metres_per_px.tolist(),
         positions,
         [None] * len(found) if pose.yaw_deg is None else points.bearings_deg.tolist(),
         [tuple(lengths) if known else None for lengths, known in zip(length_ranges_m, knows_scale, strict=True)],

@@ -16,6 +16,8 @@ LASTING_MARGIN = 0.05
 """A score this far below the neutral one still counts towards lasting."""
 TENTATIVE_LIFE_S, ESTABLISHED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 3
 FRESH_S = 0.4
+FOLLOWED_CONFIDENCE = 0.72
+"""Few whitecaps score this, so following those that do costs little."""
 
 
 @dataclass(eq=False, slots=True)
@@ -53,7 +55,7 @@ class Track:
 
     @property
     def is_promising(self) -> bool:
-        return self.established or self.evidence_s > 0
+        return self.established or self.evidence_s > 0 or (self.lasting_s > 0 and self.confidence > FOLLOWED_CONFIDENCE)
 
     def is_fresh(self, time_s: float) -> bool:
         return self.missed_frames == 0 or time_s - self.latest.time_s < FRESH_S
@@ -76,11 +78,14 @@ class Track:
             lasts = sighting.score >= settings.neutral_score - LASTING_MARGIN
             if not sighting.is_foam:
                 weight = min(max((sighting.score - settings.neutral_score) / CLEAR_MARGIN, -MAX_DOUBT), 1.0)
-            if self.evidence_s == 0:
+            if self.evidence_s <= 0:
                 self.evidence_since_s = sighting.time_s - self.lasting_s
-        self.evidence_s = _accrued(self.evidence_s, weight * step_s, settings.evidence_s)
-        self.lasting_s = _accrued(self.lasting_s, step_s if lasts else -MAX_DOUBT * step_s, settings.lasting_s)
-        self.clear_sightings = self.clear_sightings + (weight >= 0) if self.evidence_s or weight >= 0 else 0
+        # What has looked like debris runs up a debt, so that a splash beside it does not make it a person.
+        least_s = -2 * settings.evidence_s if sighting and sighting.is_rivalled else min(self.evidence_s, 0.0)
+        self.evidence_s = min(max(self.evidence_s + weight * step_s, least_s), 2 * settings.evidence_s)
+        lasting_s = self.lasting_s + (step_s if lasts else -MAX_DOUBT * step_s)
+        self.lasting_s = min(max(lasting_s, 0.0), 2 * settings.lasting_s)
+        self.clear_sightings = self.clear_sightings + (weight >= 0) if self.evidence_s > 0 or weight >= 0 else 0
         is_clear_now = self.evidence_s >= settings.evidence_s and self.clear_sightings >= MIN_CLEAR_SIGHTINGS
         self.convincing = is_clear_now or self.lasting_s >= settings.lasting_s
         self.established |= self.convincing
@@ -97,7 +102,3 @@ class Track:
 
 def is_clear(sighting: Sighting, settings: AlertSettings) -> bool:
     return sighting.score >= settings.neutral_score and not sighting.is_foam
-
-
-def _accrued(seconds: float, change_s: float, needed_s: float) -> float:
-    return min(max(seconds + change_s, 0.0), 2 * needed_s)
