@@ -23,7 +23,7 @@ class DetectionSettings(Section):
     """Boxes that score less are dropped."""
     min_lead_score: float = Field(0.5, ge=0.05, lt=1)
     """How sure the lookout must be for a place to get a window. Lower is slower, and finds fainter things."""
-    window_budget: int = Field(12, ge=1, le=4096)
+    window_budget: int = Field(8, ge=1, le=4096)
     """Windows per video frame. Tracked contacts always get theirs; leads that miss out go first in the next frame."""
     whole_side_px: int = Field(640, ge=64, le=4096)
     """The longer side to which the whole search shrinks a frame."""
