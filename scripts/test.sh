@@ -7,6 +7,7 @@ scripts/setup.sh test,cpu,train torch==2.13.0
 . .venv/env.sh
 command -v chromium chromium-browser google-chrome > /dev/null || apt_install chromium
 need ip iproute2
+need strace strace
 
 # Real peers for the video link and for Signal K. Without one, its tests are skipped and say so.
 servers=.venv/servers
