@@ -38,11 +38,13 @@ setup(
         "gpu": ["onnxruntime-gpu>=1.18"],
         "train": ["nncf>=2.14", "onnx>=1.16", "safetensors>=0.4", "torch>=2.5"],
         "test": [
+            "cv_bridge",
             "hypothesis",
             "import-linter",
             "mcap",
             "mypy",
             "playwright",
+            "psutil",
             "pycocotools",
             "pynmea2",
             "pytest",

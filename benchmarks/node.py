@@ -1,4 +1,4 @@
-"""The share of a 1080p topic that the node processes, and how late: python -m benchmarks.node SPLIT_FOLDER
+"""The share of a 1080p topic that the node processes, and how late: python -m benchmarks.node
 
 The pictures are the test flight Z30_DJI003 under a made-up hover. They were taken half a second apart, so each is
 sent for that long. The publisher, and with --console the browser, share the machine with the node.
@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -86,14 +85,13 @@ def measure(images: list[Message], options: argparse.Namespace, with_page: bool 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("split_folder", type=Path)
     parser.add_argument("--fps", type=float, default=30.0)
     parser.add_argument("--seconds", type=float, default=20.0)
     parser.add_argument("--console", action="store_true", help="compare the page open in Chromium with closed, on JPEG")
     options = parser.parse_args()
-    frames = next(images for (_, clip), images in sequences(options.split_folder).items() if "Z30_DJI003" in clip)
+    frames = next(images for (_, clip), images in sequences().items() if "Z30_DJI003" in clip)
     shown = frames[: int(options.seconds / PICTURE_EVERY_S)]
-    pictures = [cv2.resize(cv2.imread(frame["file_name"]), SIZE_PX) for frame in shown]
+    pictures = [cv2.resize(cv2.imread(str(frame["path"])), SIZE_PX) for frame in shown]
     jpegs = [jpeg_message(picture, header(0)) for picture in pictures]
     if options.console:
         closed, opened = measure(jpegs, options), measure(jpegs, options, with_page=True)

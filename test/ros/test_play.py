@@ -11,7 +11,7 @@ import psutil
 import pytest
 from messages.making import fix
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
-from ros.flying import ERROR, FIX, OK, WARN, run_cli, wait_for_check
+from ros.flying import ERROR, FIX, OK, run_cli, wait_for_check
 from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import Writer
 
@@ -53,14 +53,14 @@ def raised(events):
 
 def test_the_node_and_replay_alert_on_the_same_people(harness, play, bag, tmp_path):
     events, arrays = harness.listen(Output.ALERT), harness.listen(Output.ALERTS)
-    harness.start_node({"use_sim_time": True, "node.origin": "live"})
-    player = play(bag, "--clock", "--rate", 0.3)  # slowly, so that a busy machine drops few frames
-    wait_for_check(harness, "origin", WARN, "node.origin:=replay")
+    harness.start_node()
+    player = play(bag, "--rate", 0.3)  # slowly, so that a busy machine drops few frames
     assert player.wait(120) == 0
     run_cli("replay", bag, "--out", tmp_path / "out").check_returncode()
     with open_bag(tmp_path / "out/bag") as output:
         replayed = raised(map(output.decode, output.messages(["/mob/alert"])))
     assert len(raised(events)) == len(replayed) == len(arrays[-1].alerts) == 3
+    assert {event.origin for event in events} == {"replay"}
     for alert in replayed:
         live = min(raised(events), key=lambda event: range_bearing(event.position, alert.position)[0])
         assert range_bearing(live.position, alert.position)[0] < 2

@@ -121,3 +121,14 @@ def test_a_log_in_format_1_opens_whole(tmp_path):
     assert seen.chip_jpeg.startswith(b"\xff\xd8")
     assert [event.kind for event in scene.watch.history(seen.id)][:2] == [EventKind.RAISED, EventKind.ACKNOWLEDGED]
     assert [zone.name for zone in scene.watch.situation().zones] == ["beach"]
+
+
+def test_a_bag_played_to_a_live_watch_raises_tests_that_stay_out_of_the_log_and_hide_nobody(log_file):
+    scene = scene_on(log_file)
+    scene.watch.origin = Origin.REPLAY
+    scene.fly(1)
+    assert scene.watch.history(scene.alerts[0].id)[0].kind is EventKind.RAISED
+    scene.watch.origin = Origin.LIVE
+    scene.fly(1)
+    assert [alert.origin for alert in scene.alerts] == [Origin.REPLAY, Origin.LIVE]
+    assert [alert.origin for alert in stored(log_file)] == [Origin.LIVE]

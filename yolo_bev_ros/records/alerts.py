@@ -14,6 +14,11 @@ class Origin(str, Enum):
     REPLAY = "replay"
     SIMULATION = "simulation"
 
+    @property
+    def is_logged(self) -> bool:
+        """Whether it belongs in the ship's log."""
+        return self in (Origin.LIVE, Origin.DRILL)
+
 
 class AlertState(str, Enum):
     ACTIVE = "active"

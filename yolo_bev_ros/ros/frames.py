@@ -12,7 +12,7 @@ from yolo_bev_ros.outputs.messages import (
     image_message,
     jpeg_message,
 )
-from yolo_bev_ros.records import Frame, FrameResult, Origin
+from yolo_bev_ros.records import Frame, FrameResult
 from yolo_bev_ros.ros.newest import NewestWorker
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.troubles import Troubles
@@ -29,10 +29,8 @@ ANNOTATED_FORMS = {Output.ANNOTATED: image_message, Output.ANNOTATED_JPEG: jpeg_
 class FramePipeline:
     """Decoding, detection and drawing have a thread each, so that neither of the others holds detection up."""
 
-    def __init__(
-        self, watch: Watch, origin: Origin, settings: NodeSettings, publishers: Publishers, troubles: Troubles
-    ) -> None:
-        self._watch, self._origin, self._settings = watch, origin, settings
+    def __init__(self, watch: Watch, settings: NodeSettings, publishers: Publishers, troubles: Troubles) -> None:
+        self._watch, self._settings = watch, settings
         self._publishers, self._troubles = publishers, troubles
         self._drawing = NewestWorker("drawing", self._draw)
         self._detection = NewestWorker("detection", self._detect)
@@ -64,14 +62,14 @@ class FramePipeline:
             result = self._watch.process(frame)
             self._publishers.publish(Output.DETECTIONS, detections_message(result, image_header))
             if self._publishers.is_heard(Output.CONTACTS):
-                self._publishers.publish(Output.CONTACTS, contacts_message(result, image_header, self._origin))
+                self._publishers.publish(Output.CONTACTS, contacts_message(result, image_header, self._watch.origin))
             if any(map(self._publishers.is_heard, ANNOTATED_FORMS)):
                 self._drawing.offer((result, image_header))
 
     def _draw(self, job: tuple[FrameResult, Message]) -> None:
         (result, image_header), next_s = job, time.monotonic() + 1 / self._settings.annotated_fps
         with self._troubles.guard("the annotated image"):
-            picture = annotated_picture(result, self._origin, self._settings.annotated_width_px)
+            picture = annotated_picture(result, self._watch.origin, self._settings.annotated_width_px)
             for output, as_message in ANNOTATED_FORMS.items():
                 if self._publishers.is_heard(output):
                     self._publishers.publish(output, as_message(picture, image_header))

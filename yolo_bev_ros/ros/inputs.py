@@ -48,7 +48,7 @@ class Inputs:
 
     def refresh(self, settings: Settings) -> Check:
         """Follows the graph as publishers come and go, and says what is still awaited."""
-        available = self._published_topics()
+        available, self.from_a_player = self._published_topics(), False
         choice = choose_topics(available, settings, resolve=self._node.resolve_topic_name)
         # A feed whose publisher has gone is kept, so that nothing is missed when its driver restarts.
         for role in self._feeds.keys() - choice.topics.keys() - choice.missing.keys():
@@ -83,7 +83,7 @@ class Inputs:
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
         wanted, feed = _Wanted(topic, reliable, latched), self._feeds.get(topic.role)
         if topic.role == "image":
-            self.from_a_player = any(info.node_name.startswith(PLAYER_NAMES) for info in publishers)
+            self.from_a_player = {info.node_name.startswith(PLAYER_NAMES) for info in publishers} == {True}
         if feed and feed.wanted == wanted:
             return
         profile = qos(reliable, latched, QUEUE_DEPTH)

@@ -71,7 +71,7 @@ class DetectNode(Node):
         )
         reporter.start()
         running.callback(reporter.stop)
-        self._frames = FramePipeline(self._watch, self._origin, self._settings.node, publishers, self._troubles)
+        self._frames = FramePipeline(self._watch, self._settings.node, publishers, self._troubles)
         running.callback(self._frames.stop)
 
     def _start_links(self, running: ExitStack) -> None:
@@ -107,15 +107,11 @@ class DetectNode(Node):
             # An address typed into the console takes the image topic's place, like one that was configured.
             video = self._settings.video.model_copy(update={"address": self._video_link.address_shown or None})
             self._watch.report(self._inputs.refresh(self._settings.model_copy(update={"video": video})))
-            self._watch.report(self._origin_check())
+            is_replay = self._inputs.from_a_player and self._settings.node.origin == "auto"
+            self._watch.origin = Origin.REPLAY if is_replay else self._origin
+            self._watch.report(Check("origin", Level.OK, self._watch.origin.value))
             if self._uses_sim_time():
                 self._watch.report(self._clock_check())
-
-    def _origin_check(self) -> Check:
-        if self._origin is Origin.LIVE and self._inputs.from_a_player:
-            advice = "the images come from a bag, but alerts go out as live: start the node with node.origin:=replay"
-            return Check("origin", Level.WARN, advice)
-        return Check("origin", Level.OK, self._origin.value)
 
     def _clock_check(self) -> Check:
         """The watch measures silence on this clock, so it cannot notice that the clock itself has stopped."""

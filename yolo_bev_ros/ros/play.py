@@ -35,7 +35,7 @@ def play_bag(
             player.advertise_clock()
         if not player.wait_for_listeners(wait_s):
             say("nobody is listening yet")
-        say(f"playing {len(names)} topics; the node marks its alerts as tests with node.origin:=replay or use_sim_time")
+        say(f"playing {len(names)} topics")
         for _ in itertools.count() if loop else range(1):
             player.play(_timed(bag, names), rate, clock)
             player.flush(BETWEEN_LOOPS_S)

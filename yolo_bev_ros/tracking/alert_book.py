@@ -26,7 +26,8 @@ class AlertBook:
     def __init__(self, origin: Origin, next_contact_id: Callable[[], int]) -> None:
         self.cases: dict[str, Case] = {}
         self.open_cases: list[Case] = []
-        self._origin, self._next_contact_id = origin, next_contact_id
+        self.picture_origin = origin
+        self._own_origin, self._next_contact_id = origin, next_contact_id
         self._case_of: dict[Track, Case] = {}
 
     def restore(self, stored: Iterable[tuple[Alert, Datum | None]]) -> list[Case]:
@@ -45,7 +46,7 @@ class AlertBook:
     ) -> list[Change]:
         """Takes in one frame's tracks."""
         self._case_of = {track: case for track, case in self._case_of.items() if not track.ended}
-        seen = [track for track in tracks if track.is_firmly_seen and track.latest.is_person]
+        seen = [track for track in tracks if track.is_firmly_seen and track.latest.is_person and not track.ended]
         for track in seen:
             if case := self._case_of.get(track):
                 case.take_sighting(weather)
@@ -69,7 +70,7 @@ class AlertBook:
     def raise_by_hand(self, time_s: float, datum: Datum | None, drill: bool) -> Change:
         if len(self.open_cases) >= MAX_OPEN_ALERTS:
             raise InputError(f"{MAX_OPEN_ALERTS} alerts are open, which is the limit; close some first")
-        origin = Origin.DRILL if drill else self._origin
+        origin = Origin.DRILL if drill else self._own_origin
         alert = Alert(self._new_id(time_s), origin, AlertState.ACTIVE, time_s, time_s, time_s, None, 1.0, manual=True)
         return self._add(Case(alert, datum, self._next_contact_id()))
 
@@ -145,8 +146,8 @@ class AlertBook:
         if not newcomers:
             return []
         muted = [case for case in self._case_of.values() if not case.alert.is_open]
-        # A drill must never swallow a real person.
-        cases = [case for case in (*self.open_cases, *muted) if case.alert.origin is self._origin]
+        # A drill or a replay must never swallow a real person.
+        cases = [case for case in (*self.open_cases, *muted) if case.alert.origin is self.picture_origin]
         options = [
             (cost, track, case)
             for track in newcomers
@@ -173,7 +174,7 @@ class AlertBook:
         if track.suppressed_because:
             return []
         first_s, now_s = track.first_seen_s, track.firm.time_s
-        alert = Alert(self._new_id(now_s), self._origin, AlertState.ACTIVE, first_s, now_s, now_s, None, 0.0)
+        alert = Alert(self._new_id(now_s), self.picture_origin, AlertState.ACTIVE, first_s, now_s, now_s, None, 0.0)
         case = Case(alert, None, track.id)
         self._bind(track, case, weather)
         return [self._add(case)]
@@ -192,7 +193,7 @@ class AlertBook:
         self.open_cases = [case for case in self.cases.values() if case.alert.is_open]
 
     def _new_id(self, time_s: float) -> str:
-        if self._origin is Origin.REPLAY:  # two replays must be identical
+        if self._own_origin is Origin.REPLAY:  # two replays must be identical
             return hashlib.sha256(f"{time_s:.3f} {len(self.cases)}".encode()).hexdigest()[:8]
         return uuid.uuid4().hex[:8]
 

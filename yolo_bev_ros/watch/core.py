@@ -75,7 +75,6 @@ class Watch:
     ) -> None:
         """`name` keeps each drone's incident log apart."""
         self.settings = settings = settings or Settings()
-        self.origin = origin
         self.latest_result: FrameResult | None = None
         self._lock, self._clock, self._ship = threading.RLock(), WatchClock(), OwnShip(settings.search)
         self._eyes = Eyes(settings, self._clock, self._ship)
@@ -86,7 +85,7 @@ class Watch:
         self._reported: dict[str, Check] = {}
         self._updated_s = math.inf
         log_file = (settings.alerts.log_file or default_log_file(name)).expanduser()
-        self._journal = Journal(log_file if origin in (Origin.LIVE, Origin.DRILL) else None)
+        self._journal = Journal(log_file if origin.is_logged else None)
         self._recall()
 
     def __enter__(self) -> "Watch":
@@ -94,6 +93,19 @@ class Watch:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def origin(self) -> Origin:
+        """Of the pictures, and so of the alerts that they raise."""
+        return self._book.picture_origin
+
+    @origin.setter
+    def origin(self, origin: Origin) -> None:
+        with self._lock:
+            if origin is not self._book.picture_origin:
+                self._book.picture_origin = origin
+                for track in self._tracker.tracks:
+                    track.ended = True
 
     def close(self) -> None:
         with self._lock:

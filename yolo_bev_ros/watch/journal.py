@@ -29,6 +29,7 @@ class Journal:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._log: IncidentLog | None = None
+        self._test_log = IncidentLog(None)
         self._fault: str | None = None
         self._unstored: list[Entry] = []
         self._unstored_zones: tuple[Zone, ...] | None = None
@@ -56,8 +57,7 @@ class Journal:
         self._tell(open_events, [listener])
 
     def publish(self, entries: Sequence[Entry]) -> None:
-        self._unstored += [entry for entry in entries if self._is_worth_storing(entry[0])]
-        self._store()
+        self._store([entry for entry in entries if self._is_worth_storing(entry[0])])
         self._tell([event for event, _ in entries], self._listeners)
 
     def store_zones(self, zones: tuple[Zone, ...]) -> None:
@@ -65,9 +65,9 @@ class Journal:
         self._store()
 
     def history(self, alert_id: str) -> list[AlertEvent]:
-        stored = []
+        stored = self._test_log.history(alert_id)
         with suppress(*LOG_FAULTS):
-            stored = self._log.history(alert_id) if self._log else []
+            stored += self._log.history(alert_id) if self._log else []
         return stored + [event for event, _ in self._unstored if event.alert.id == alert_id]
 
     def check(self) -> Check:
@@ -76,8 +76,7 @@ class Journal:
         return Check("incident log", Level.OK, str(self._path or "in memory, as this is not a live watch"))
 
     def close(self, last_entries: Sequence[Entry]) -> None:
-        self._unstored += last_entries
-        self._store()
+        self._store(last_entries)
         if self._log:
             self._log.close()
 
@@ -90,7 +89,9 @@ class Journal:
         self._stored_s[event.alert.id] = event.time_s
         return True
 
-    def _store(self) -> None:
+    def _store(self, entries: Sequence[Entry] = ()) -> None:
+        self._test_log.append([entry for entry in entries if not entry[0].alert.origin.is_logged])
+        self._unstored += [entry for entry in entries if entry[0].alert.origin.is_logged]
         try:
             if self._log and self._unstored:
                 self._log.append(self._unstored)
