@@ -24,10 +24,7 @@ def logit(probability: float) -> float:
 
 
 def decode(answers: Sequence[Cells], shape: tuple[int, ...], manifest: Manifest) -> tuple[Detections, NDArray[np.intp]]:
-    """Boxes in the pixels of the images that the detector read, all of one shape, and the image that each is in.
-
-    Every box is given twice, as a person and as the likeliest other thing, so that a float never hides its holder.
-    """
+    """Boxes in the pixels of the images that the detector read, all of one shape, and the image that each is in."""
     names = manifest.class_names
     logits = np.stack(answers).reshape(len(answers), -1, OBJECT_FIELD + 1 + len(names))
     image_ids, slots = np.nonzero(logits[..., OBJECT_FIELD] > logit(LOWEST_SCORE))
@@ -38,13 +35,26 @@ def decode(answers: Sequence[Cells], shape: tuple[int, ...], manifest: Manifest)
     boxes = np.hstack((centres - half_sizes, centres + half_sizes))
 
     class_scores = fields[:, OBJECT_FIELD, None] * fields[:, OBJECT_FIELD + 1 :]
+    found, box_ids = as_person_and_other(boxes, class_scores, names)
+    return found, image_ids[box_ids]
+
+
+def as_person_and_other(
+    boxes: FloatArray, class_scores: FloatArray, names: tuple[str, ...]
+) -> tuple[Detections, NDArray[np.intp]]:
+    """Every box is given twice, as a person and as the likeliest other thing, so that a float never hides its holder.
+
+    Also which of the given boxes each is.
+    """
     person = names.index(PERSON)
     person_scores = class_scores[:, person].copy()
     class_scores[:, person] = 0
     scores = np.concatenate((person_scores, class_scores.max(1)))
     class_ids = np.concatenate((np.full(len(boxes), person), class_scores.argmax(1)))
     kept = scores > LOWEST_SCORE
-    return Detections(np.vstack((boxes, boxes)), scores, class_ids, names)[kept], np.tile(image_ids, 2)[kept]
+    return Detections(np.vstack((boxes, boxes)), scores, class_ids, names)[kept], np.flatnonzero(kept) % max(
+        len(boxes), 1
+    )
 
 
 @lru_cache(8)

@@ -10,10 +10,11 @@ from yolo_bev_ros.detection.boxes import LOWEST_SCORE, OBJECT_FIELD
 from yolo_bev_ros.detection.cascade import Cascade
 from yolo_bev_ros.detection.leads import find_leads
 from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, read_model
-from yolo_bev_ros.detection.plain_searches import search_sliced, search_whole
-from yolo_bev_ros.detection.runtimes import start_networks
+from yolo_bev_ros.detection.plain_searches import Reader, read_with_yolo_bev, search_sliced, search_whole
+from yolo_bev_ros.detection.runtimes import Runtime, on_first_runtime, start_networks
 from yolo_bev_ros.detection.runtimes.network import Networks
 from yolo_bev_ros.detection.turns import Turns
+from yolo_bev_ros.detection.ultralytics import UltralyticsModel, read_ultralytics
 from yolo_bev_ros.detection.windows import WINDOW_PX
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Detections, FloatArray, Image
@@ -26,17 +27,44 @@ MAX_SIDE_PX = 32_000
 class Detector:
     """Takes uint8 pictures: BGR, BGRA or grey. Threads may share one, but each video needs its own."""
 
-    def __init__(self, settings: DetectionSettings | None = None, model: Model | None = None):
-        self._settings = settings = settings or DetectionSettings()
+    def __init__(
+        self, settings: DetectionSettings | None = None, model: Model | None = None, networks: Networks | None = None
+    ):
+        """Given networks stand in for the model's graphs."""
         cv2.setNumThreads(0)  # after each call its threads spin, on the cores that the networks need
-        model = model or read_model(settings.model or SHIPPED_MODEL)
-        self._manifest = model.manifest
-        self._networks = start_networks(model, settings, partial(_try_out, model.manifest))
-        self._cascade = Cascade(self._networks, model.manifest, settings.min_lead_score)
+        self._settings = settings = settings or DetectionSettings()
         self._turns = Turns(settings.window_budget)
         self._lock = threading.Lock()
-        self.class_names: tuple[str, ...] = model.manifest.class_names
-        self.runtime: str = self._networks.runtime
+        self.class_names: tuple[str, ...]
+        self.runtime: str
+        if not model and settings.model and settings.model.suffix.lower() == ".onnx":
+            self._start_ultralytics(read_ultralytics(settings.model, settings.class_map))
+        else:
+            self._start_own(model or read_model(settings.model or SHIPPED_MODEL), networks)
+
+    def _start_own(self, model: Model, networks: Networks | None) -> None:
+        if self._settings.class_map:
+            raise InputError("detection.class_map is for other people's ONNX models; this one has its own classes")
+        networks = networks or start_networks(model, self._settings, partial(_try_out, model.manifest))
+        self._cascade = Cascade(networks, model.manifest, self._settings.min_lead_score)
+        self._read: Reader = partial(read_with_yolo_bev, model.manifest, networks.detector)
+        self.class_names, self.runtime = model.manifest.class_names, networks.runtime
+
+    def _start_ultralytics(self, model: UltralyticsModel) -> None:
+        """It has no lookout, and shrinking a frame erases people, so it slices unless told otherwise."""
+        changes: dict[str, object] = {"search": "whole" if self._settings.search == "whole" else "sliced"}
+        if model.fixed_size_px:
+            changes |= {"whole_side_px": max(model.fixed_size_px), "slice_side_px": min(model.fixed_size_px)}
+        self._settings = settings = self._settings.model_copy(update=changes)
+        side_px = settings.whole_side_px if settings.search == "whole" else settings.slice_side_px
+
+        def started(runtime: Runtime, threads: int) -> tuple[Reader, str]:
+            read = partial(model.read, runtime.load(model.graph, threads))
+            list(read([np.full((side_px, side_px, 3), 80, np.uint8)]))
+            return read, runtime.name
+
+        self._read, runtime_name = on_first_runtime(settings, started)
+        self.class_names, self.runtime = model.class_names, f"{runtime_name}, YOLO {model.layout}, {settings.search}"
 
     def detect(self, image: Image, follow_xyxy: FloatArray | None = None, min_score: float | None = None) -> Detections:
         """For the frames of a video, in order: the time is bounded by a budget of windows.
@@ -58,9 +86,9 @@ class Detector:
             if settings.search == "cascade":
                 found = self._cascade.search(image, _in_view(follow_xyxy, image.shape), turns)
             elif settings.search == "whole":
-                found = search_whole(image, self._networks.detector, self._manifest, settings.whole_side_px)
+                found = search_whole(image, self._read, settings.whole_side_px)
             else:
-                found = search_sliced(image, self._networks.detector, self._manifest, settings.slice_side_px)
+                found = search_sliced(image, self._read, settings.slice_side_px)
         found = found[np.argsort(-found.scores, kind="stable")]
         return found[found.scores >= min_score]
 

@@ -1,7 +1,8 @@
 """The searches that need no lookout: one pass over the shrunken frame, as in the paper, and plain slicing."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import product, tee
 from math import ceil
 
 import cv2
@@ -18,29 +19,36 @@ SLICE_OVERLAP = 0.2
 CUT_MARGIN_PX = 2
 
 
-def search_whole(image: Image, detector: Network, manifest: Manifest, side_px: int) -> Detections:
-    return merged(within_frame(_read_whole(image, detector, manifest, side_px), image.shape))
+Reader = Callable[[Iterable[Image]], Iterator[Detections]]
+"""A model: for each image, its unmerged boxes in that image's pixels."""
 
 
-def search_sliced(image: Image, detector: Network, manifest: Manifest, side_px: int) -> Detections:
+def read_with_yolo_bev(manifest: Manifest, detector: Network, images: Iterable[Image]) -> Iterator[Detections]:
+    padded, again = tee(map(_padded, images))
+    for answer, image in zip(detector(padded), again, strict=True):
+        yield decode([answer], image.shape, manifest)[0]
+
+
+def search_whole(image: Image, read: Reader, side_px: int) -> Detections:
+    return merged(within_frame(_read_whole(image, read, side_px), image.shape))
+
+
+def search_sliced(image: Image, read: Reader, side_px: int) -> Detections:
     """Overlapping slices at full size, and the whole frame once for what is too large for a slice."""
-    parts = [_read_whole(image, detector, manifest, side_px)]
+    parts = [_read_whole(image, read, side_px)]
     if max(image.shape[:2]) > side_px:
         corners = list(product(_starts(image.shape[1], side_px), _starts(image.shape[0], side_px)))
-        slices = (_padded(image[top : top + side_px, left : left + side_px]) for left, top in corners)
-        shape = _padded(image[:side_px, :side_px]).shape
-        for corner, answer in zip(corners, detector(slices), strict=True):
-            found, _ = decode([answer], shape, manifest)
+        slices = (image[top : top + side_px, left : left + side_px] for left, top in corners)
+        for corner, found in zip(corners, read(slices), strict=True):
             found = replace(found, boxes_xyxy=found.boxes_xyxy + np.tile(corner, 2))
             parts.append(_clear_of_cuts(found, corner, side_px, image.shape))
     return merged(within_frame(joined(parts), image.shape))
 
 
-def _read_whole(image: Image, detector: Network, manifest: Manifest, side_px: int) -> Detections:
+def _read_whole(image: Image, read: Reader, side_px: int) -> Detections:
     extent = np.array(image.shape[1::-1])
     width_px, height_px = np.rint(extent * min(1, side_px / extent.max())).clip(1).astype(int).tolist()
-    padded = _padded(cv2.resize(image, (width_px, height_px), interpolation=cv2.INTER_AREA))
-    found, _ = decode(list(detector([padded])), padded.shape, manifest)
+    (found,) = read([cv2.resize(image, (width_px, height_px), interpolation=cv2.INTER_AREA)])
     return replace(found, boxes_xyxy=found.boxes_xyxy * np.tile(extent / (width_px, height_px), 2))
 
 

@@ -1,6 +1,5 @@
 """COCO annotation files, and boxes in the form of COCO's results."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,16 +8,11 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
 
+from yolo_bev_ros.detection.class_names import SYNONYMS, plain, usual_meanings
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.records import PERSON, Detections
+from yolo_bev_ros.records import Detections
 
 MAX_FILE_BYTES = 1 << 30
-SYNONYMS = {
-    PERSON: ("swimmer", "floater", "swimmerwithlifejacket", "personinwater", "people", "human"),
-    "boat": ("jetski",),
-    "lifebuoy": ("lifesavingappliances", "lifering"),
-}
-"""What SeaDronesSee and others call our classes, in lower case and without spaces. Closest first."""
 
 CocoId = int | str
 Size = Annotated[float, Field(ge=0)]
@@ -88,19 +82,17 @@ class CocoFile:
 
     def class_of_category(self, class_names: Iterable[str]) -> dict[CocoId, str]:
         """The class that each category means, by name. Categories that mean none of them are left out."""
-        class_names = tuple(class_names)
-        meanings = {synonym: name for name in class_names for synonym in SYNONYMS.get(name, ())}
-        meanings |= {_plain(name): name for name in class_names}
-        return {each.id: meanings[_plain(each.name)] for each in self.categories if _plain(each.name) in meanings}
+        meanings = usual_meanings(class_names)
+        return {each.id: meanings[plain(each.name)] for each in self.categories if plain(each.name) in meanings}
 
     def category_of_class(self, class_names: Iterable[str]) -> dict[str, CocoId]:
         """The closest category for each class. Classes that the file has no category for are left out."""
         used = {annotation.category_id for annotation in self.annotations}
         # Roboflow adds an unused parent category, often with the name of a real one.
-        ids = {_plain(each.name): each.id for each in sorted(self.categories, key=lambda each: each.id in used)}
+        ids = {plain(each.name): each.id for each in sorted(self.categories, key=lambda each: each.id in used)}
         found = {}
         for name in class_names:
-            fitting = [ids[word] for word in (_plain(name), *SYNONYMS.get(name, ())) if word in ids]
+            fitting = [ids[word] for word in (plain(name), *SYNONYMS.get(name, ())) if word in ids]
             if fitting:
                 found[name] = fitting[0]
         return found
@@ -147,7 +139,3 @@ def _unique_ids(path: Path, kind: str, ids: list[CocoId]) -> set[CocoId]:
     if repeated := [each for each, count in Counter(ids).items() if count > 1]:
         raise InputError(f"{path}: more than one {kind} has the id {repeated[0]!r}")
     return set(ids)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())

@@ -10,7 +10,9 @@ from yolo_bev_ros.settings.section import Section
 
 class DetectionSettings(Section):
     model: Path | None = None
-    """A model file from `yolo-bev export`. Unset, the shipped model is used."""
+    """A model file from `yolo-bev train` or `export`, or an Ultralytics .onnx. Unset, the shipped model."""
+    class_map: str = ""
+    """What an Ultralytics model's classes mean, where their names do not say: mob=person, ship=boat, bird=ignore."""
     search: Literal["cascade", "whole", "sliced"] = "cascade"
     """cascade: magnified windows where the lookout points; whole: one pass over the shrunken frame; sliced: tiles."""
     runtime: Literal["auto", "openvino", "onnxruntime", "gpu", "cuda", "tensorrt"] = "auto"

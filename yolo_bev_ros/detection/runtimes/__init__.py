@@ -4,7 +4,7 @@ import logging
 import os
 import platform
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from yolo_bev_ros.detection.model_file import DETECTOR, LOOKOUT, LOOKOUT_INT8, WINDOWS_INT8, Model
 from yolo_bev_ros.detection.runtimes import onnx_runtime
@@ -14,6 +14,8 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.detection import DetectionSettings
 
 MAX_DEFAULT_THREADS = 8
+
+Started = TypeVar("Started")
 
 logger = logging.getLogger(__name__)
 
@@ -36,17 +38,27 @@ RUNTIMES = {
 
 def start_networks(model: Model, settings: DetectionSettings, try_out: Callable[[Networks], None]) -> Networks:
     """The networks on the first allowed runtime for which try_out raises nothing."""
+
+    def started(runtime: Runtime, threads: int) -> Networks:
+        networks = _load(model, runtime, threads, settings)
+        try_out(networks)
+        return networks
+
+    return on_first_runtime(settings, started)
+
+
+def on_first_runtime(settings: DetectionSettings, start: Callable[[Runtime, int], Started]) -> Started:
+    """What start gives for the first allowed runtime, and number of threads, for which it raises nothing."""
     failures = []
     for key in _candidates(settings.runtime):
         try:
-            networks = _load(model, RUNTIMES[key], settings)
-            try_out(networks)
+            started = start(RUNTIMES[key], settings.threads or min(_usable_cores(), MAX_DEFAULT_THREADS))
         except Exception as error:  # each library has its own classes of error
             failures.append(f"{RUNTIMES[key].name}: {_explained(error)}")
         else:
             if failures:
-                logger.warning("running on %s, for want of %s", networks.runtime, "; ".join(failures))
-            return networks
+                logger.warning("running on %s, for want of %s", RUNTIMES[key].name, "; ".join(failures))
+            return started
     subject = settings.model or "the shipped model"
     raise InputError(f"cannot run {subject} with detection.runtime={settings.runtime}. {'; '.join(failures)}")
 
@@ -59,11 +71,10 @@ def _candidates(choice: str) -> list[str]:
     return [choice]
 
 
-def _load(model: Model, runtime: Runtime, settings: DetectionSettings) -> Networks:
+def _load(model: Model, runtime: Runtime, threads: int, settings: DetectionSettings) -> Networks:
     # The int8 networks are calibrated and checked for the cascade only.
     wants_int8 = runtime.gains_from_int8 and settings.precision == "auto" and settings.search == "cascade"
     int8 = wants_int8 and {LOOKOUT_INT8, WINDOWS_INT8} <= model.graphs.keys()
-    threads = settings.threads or min(_usable_cores(), MAX_DEFAULT_THREADS)
     lookout, detector = (LOOKOUT_INT8, WINDOWS_INT8) if int8 else (LOOKOUT, DETECTOR)
     return Networks(
         runtime.load(model.graphs[lookout], threads),

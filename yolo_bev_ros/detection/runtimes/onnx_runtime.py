@@ -72,17 +72,23 @@ class BatchedNetwork:
 
     def __call__(self, images: Iterable[Image]) -> Iterator[Cells]:
         for shape, alike in groupby(images, key=np.shape):
-            size = min(max(1, GPU_BATCH_PIXELS // (shape[0] * shape[1])), MAX_GPU_BATCH)
+            size = 1 if _is_planar(shape) else min(max(1, GPU_BATCH_PIXELS // (shape[0] * shape[1])), MAX_GPU_BATCH)
             while some := list(islice(alike, size)):
                 batch = some[0][None] if size == 1 else np.stack(some + some[-1:] * (size - len(some)))
                 yield from self._for_shape(batch.shape).run(None, {"images": batch})[0][: len(some)]
+
+
+def _is_planar(shape: tuple[int, ...]) -> bool:
+    """Other people's models take [3, row, column], one image at a time."""
+    return shape[-1] != 3
 
 
 def _open_session(onnxruntime: Any, graph: bytes, provider: str, shape: tuple[int, ...]) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    for name, size in zip(("batch", "height", "width"), shape, strict=False):
+    sides = shape[2:] if _is_planar(shape) else shape[1:3]
+    for name, size in zip(("batch", "height", "width"), (shape[0], *sides), strict=True):
         options.add_free_dimension_override_by_name(name, size)
     providers: list[Any] = [(TENSORRT, _engine_cache(graph, shape)), CUDA] if provider == TENSORRT else [provider]
     session = onnxruntime.InferenceSession(graph, options, providers)

@@ -61,6 +61,6 @@ def _compile(core: Any, any_shape: Any, threads: int, shape: tuple[int, ...]) ->
 
 def _finish(request: Any, compiled: Compiled) -> Cells:
     request.wait()
-    cells = request.get_output_tensor().data[0].copy()
+    cells = request.get_output_tensor(0).data[0].copy()
     compiled.idle_requests.append(request)
     return cells
