@@ -4,8 +4,6 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-import cv2
-from safetensors.torch import save_file
 from scenes import found_at, swimmers, water
 from typer.testing import CliRunner
 
@@ -16,12 +14,13 @@ from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, read_model
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.model.agreement import Agreement
+from yolo_bev_ros.model.architecture import Architecture
 from yolo_bev_ros.model.blocks import RGSPP
-from yolo_bev_ros.model.export import fp32_model, with_int8
+from yolo_bev_ros.model.export import checked_model
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.rounding import round_weights
-from yolo_bev_ros.model.weight_files import load_networks
-from yolo_bev_ros.model.yolo_bev import CLASS_NAMES, STRIDES_PX, YoloBev
+from yolo_bev_ros.model.weight_files import load_networks, save_networks
+from yolo_bev_ros.model.yolo_bev import STRIDES_PX, YoloBev
 from yolo_bev_ros.records import Detections
 from yolo_bev_ros.settings.detection import DetectionSettings
 
@@ -42,7 +41,7 @@ def millions_of_parameters(network):
 
 def test_the_networks_have_their_stated_sizes():
     assert millions_of_parameters(YoloBev()) == pytest.approx(2.36, abs=0.005)
-    assert millions_of_parameters(YoloBev(32)) == pytest.approx(9.38, abs=0.005)
+    assert millions_of_parameters(YoloBev(Architecture(width=32))) == pytest.approx(9.38, abs=0.005)
     assert millions_of_parameters(Lookout()) == pytest.approx(0.061, abs=0.0005)
     assert millions_of_parameters(RGSPP(512)) == 0.512
 
@@ -65,11 +64,10 @@ def test_the_shipped_model_gives_the_boxes_of_the_shipped_weights():
 
 
 def test_other_weights_and_classes_export_to_a_file_that_runs(tmp_path):
-    for name, network in (("lookout", Lookout()), ("detector", YoloBev(8, 2))):
-        save_file(network.state_dict(), tmp_path / f"{name}.safetensors")
+    save_networks(tmp_path, Lookout(), YoloBev(Architecture(width=8), ("raft", "person")))
     arguments = ["export", "--weights", str(tmp_path), "--out", str(tmp_path / "own.yolobev")]
-    assert "have 2 classes, but 6 are named" in str(CliRunner().invoke(build_app(), arguments).exception)
-    assert CliRunner().invoke(build_app(), [*arguments, "--classes", "raft, person"]).exit_code == 0
+    assert "takes --calibrate" in str(CliRunner().invoke(build_app(), [*arguments, "--precision", "int8"]).exception)
+    assert CliRunner().invoke(build_app(), arguments).exit_code == 0
     detector = Detector(DetectionSettings(model=tmp_path / "own.yolobev"))
     assert detector.class_names == ("raft", "person")
     assert len(detector.detect(water(), np.array([[10, 10, 40, 40]]))) == 0
@@ -84,18 +82,16 @@ def test_unusable_weights_are_named(tmp_path):
     lookout, detector = load_networks()
     lookout.head.bias.data[0] = float("nan")
     with pytest.raises(InputError, match="Lookout differs from torch"):
-        fp32_model(lookout, detector, CLASS_NAMES)
+        checked_model(lookout, detector, "fp32", ())
 
 
-def test_int8_is_calibrated_and_finds_the_same_people(tmp_path):
+def test_int8_is_calibrated_and_finds_the_same_people():
     pytest.importorskip("nncf")
-    pictures = [tmp_path / f"{index}.png" for index in range(4)]
-    for index, path in enumerate(pictures):
-        cv2.imwrite(str(path), swimmers(np.roll(GRID, index, 0) + index))
+    pictures = [swimmers(np.roll(GRID, index, 0) + index).copy for index in range(4)]
     networks, shipped = load_networks(), read_model(SHIPPED_MODEL)
-    model, agreement = with_int8(shipped, *networks, pictures)
+    model, check = checked_model(*networks, "int8", pictures)
     assert model.graphs["windows.int8"] != shipped.graphs["windows.int8"]
-    assert agreement == Agreement(people=30, lost=0, added=0)
+    assert str(Agreement(people=30, lost=0, added=0)) in check
     assert found_at(Detector(model=model).detect_still(swimmers(GRID)), GRID) == [1] * 15
 
 

@@ -23,12 +23,16 @@ class Agreement:
     """Those of whom the faster model is sure, and that the exact one does not find."""
 
     def add(self, exact: Detections, fast: Detections) -> None:
-        self.people += len(_people(exact, SURE_SCORE))
+        self.people += count_sure(exact)
         self.lost += _count_unmatched(exact, fast)
         self.added += _count_unmatched(fast, exact)
 
     def __str__(self) -> str:
-        return f"of the {self.people} people that fp32 is sure of, int8 loses {self.lost}; it adds {self.added}"
+        return f"of the {self.people} people that torch is sure of, int8 loses {self.lost}; it adds {self.added}"
+
+
+def count_sure(found: Detections) -> int:
+    return len(_people(found, SURE_SCORE))
 
 
 def _people(found: Detections, min_score: float) -> Detections:

@@ -60,6 +60,32 @@ class C2fSESA(nn.Module):
         return self.merge(torch.cat(parts, 1))
 
 
+class C3(nn.Module):
+    """YOLOv5's block, which the paper replaces with C2fSESA."""
+
+    def __init__(self, channels_in: int, channels_out: int, depth: int = 1, shortcut: bool = False):
+        super().__init__()
+        half = channels_out // 2
+        self.main, self.edge = Conv(channels_in, half), Conv(channels_in, half)
+        self.blocks = nn.ModuleList(nn.Sequential(Conv(half, half), Conv(half, half, 3)) for _ in range(depth))
+        self.merge = Conv(channels_out, channels_out)
+        self.shortcut = shortcut
+
+    def forward(self, features: Tensor) -> Tensor:
+        main = self.main(features)
+        for block in self.blocks:
+            main = main + block(main) if self.shortcut else block(main)
+        return self.merge(torch.cat((main, self.edge(features)), 1))
+
+
+def pyramid(features: Tensor) -> Tensor:
+    """The features beside their maxima over 5, 9 and 13 cells."""
+    levels = [features]
+    for _ in range(3):
+        levels.append(functional.max_pool2d(levels[-1], 5, 1, 2))
+    return torch.cat(levels, 1)
+
+
 class RGSPP(nn.Module):
     """Grouped pyramid pooling. With 512 channels it has the paper's 512,000 parameters.
 
@@ -82,7 +108,4 @@ class RGSPP(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         rearranged = features.index_select(1, self.order)
-        pyramid = [self.before(rearranged)]
-        for _ in range(3):
-            pyramid.append(functional.max_pool2d(pyramid[-1], 5, 1, 2))
-        return self.merge(torch.cat((self.edge(rearranged), self.after(torch.cat(pyramid, 1))), 1))
+        return self.merge(torch.cat((self.edge(rearranged), self.after(pyramid(self.before(rearranged)))), 1))

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
+from typing import Literal
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from yolo_bev_ros.detection.model_file import HeadLevel, Manifest, check_class_names
-from yolo_bev_ros.detection.runtimes.network import Cells
+from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection.model_file import HeadLevel, Manifest, Model, check_class_names
+from yolo_bev_ros.detection.runtimes.network import Cells, Networks
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.serving import as_cells
 from yolo_bev_ros.model.yolo_bev import YoloBev
 from yolo_bev_ros.records import Image
+from yolo_bev_ros.settings.detection import DetectionSettings
 
 BATCH_PIXELS = 300_000
 
@@ -43,5 +46,14 @@ class TorchNetwork:
     def __call__(self, images: Iterable[Image]) -> Iterator[Cells]:
         device = next(self._network.parameters()).device
         for shape, alike in groupby(images, key=np.shape):
-            while some := list(islice(alike, max(1, BATCH_PIXELS // (shape[0] * shape[1])))):  # noqa: B031
+            while some := list(islice(alike, max(1, BATCH_PIXELS // (shape[0] * shape[1])))):
                 yield from as_cells(self._network, as_planes(some, device)).cpu().numpy()
+
+
+def torch_networks(lookout: Lookout, detector: YoloBev) -> Networks:
+    return Networks(TorchNetwork(lookout), TorchNetwork(detector), "torch")
+
+
+def torch_detector(lookout: Lookout, detector: YoloBev, search: Literal["cascade", "whole"] = "cascade") -> Detector:
+    model = Model(manifest_of(detector), graphs={})
+    return Detector(DetectionSettings(search=search), model, torch_networks(lookout, detector))

@@ -1,10 +1,12 @@
 """yolo-bev export"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from yolo_bev_ros.cli.training_options import needing_torch
 from yolo_bev_ros.errors import InputError
 
 
@@ -14,38 +16,32 @@ def export(
         Path | None,
         typer.Option(help="A folder with lookout.safetensors and detector.safetensors. Unset, the shipped weights."),
     ] = None,
-    classes: Annotated[
-        str | None, typer.Option(help="The class names in order, with commas between. Unset, those shipped.")
+    precision: Annotated[
+        str | None, typer.Option(help="fp32, fp16 or int8. Unset, fp32; with --calibrate, int8.")
     ] = None,
     calibrate: Annotated[
         Path | None,
-        typer.Option(help="Adds int8, calibrated and checked on these pictures: a folder, or COCO annotations."),
+        typer.Option(help="int8 is calibrated and checked on these pictures: a folder, or COCO annotations."),
     ] = None,
 ) -> None:
     """Turn trained weights into a model file, checked against torch. Needs the extra `train`."""
     from yolo_bev_ros.detection.model_file import SUFFIX, write_model
+    from yolo_bev_ros.evaluation.pictures import read_picture
 
     if out.suffix != SUFFIX:
         raise InputError(f"--out {out}: a model file's name ends in {SUFFIX}")
-    pictures = _pictures(calibrate) if calibrate else []
-    try:
-        import torch
-
-        from yolo_bev_ros.model.export import fp32_model, with_int8
+    with needing_torch():
+        from yolo_bev_ros.model.export import check_precision, checked_model
         from yolo_bev_ros.model.weight_files import SHIPPED_WEIGHTS, load_networks
-        from yolo_bev_ros.model.yolo_bev import CLASS_NAMES
-    except ModuleNotFoundError as error:
-        raise InputError(f'export needs {error.name}: install the extra `train` (pip install ".[train]")') from None
 
-    torch.set_num_threads(1)  # the work is thousands of tiny steps, for which threads only wait on each other
-    networks = load_networks(weights or SHIPPED_WEIGHTS)
-    model = fp32_model(*networks, [name.strip() for name in classes.split(",")] if classes else CLASS_NAMES)
+    chosen = check_precision(precision or ("int8" if calibrate else "fp32"))
+    if (chosen == "int8") != bool(calibrate):
+        raise InputError("int8, and only int8, takes --calibrate with pictures of your own sea")
+    pictures = [partial(read_picture, path) for path in _pictures(calibrate)] if calibrate else []
+    model, check = checked_model(*load_networks(weights or SHIPPED_WEIGHTS), chosen, pictures)
     out.parent.mkdir(parents=True, exist_ok=True)
-    if pictures:
-        model, agreement = with_int8(model, *networks, pictures)
-        print(f"On pictures kept out of the calibration: {agreement}.")
     write_model(model, out)
-    print(f"Wrote {out}: {', '.join(model.graphs)}.")
+    print(f"Wrote {out}: {check}.")
 
 
 def _pictures(source: Path) -> list[Path]:
