@@ -1,11 +1,13 @@
 """Scores a COCO set of pictures: by running the detector on them, or from a results file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
@@ -18,7 +20,9 @@ from yolo_bev_ros.evaluation.coco_labels import CocoLabels, corners_xyxy
 from yolo_bev_ros.evaluation.metrics import box_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation
 from yolo_bev_ros.evaluation.pictures import read_picture
+from yolo_bev_ros.evaluation.recall_by_size import count_found, no_people_yet
 from yolo_bev_ros.evaluation.timing import Stopwatch
+from yolo_bev_ros.evaluation.weather import CLEAR, Weather
 from yolo_bev_ros.records import PERSON, Detections, Image
 from yolo_bev_ros.settings import Settings
 
@@ -48,8 +52,14 @@ def evaluate_pictures(
     folders: Sequence[Path] = (),
     detector: Detector | None = None,
     progress: Progress = lambda: None,
+    weathers: Sequence[Weather] = (),
+    shrinks: Sequence[float] = (),
 ) -> Evaluation:
-    """Every picture must be readable, since a score over some of them would pass for the score of all."""
+    """Every picture must be readable, since a score over some of them would pass for the score of all.
+
+    Given weathers, the result is that of the first, with a summary of each and of clear weather. Each of the shrinks
+    adds the pictures once more to the recall by size, reduced as from that many times the height.
+    """
     settings = settings or Settings()
     if absent := [image for image in coco.images if not coco.picture_path(image, folders).is_file()]:
         raise InputError(
@@ -65,7 +75,23 @@ def evaluate_pictures(
             found = detector.detect_still(pixels, LOWEST_SCORE)
         return found[has_category[found.class_ids]]
 
-    evaluation = _score(labels, detect, settings, folders, progress)
+    def look_from_higher(clear: Image, weather: Weather, seed: int) -> Iterator[tuple[float, Detections]]:
+        for shrink in shrinks:
+            extent = np.array(clear.shape[1::-1])
+            reduced = cv2.resize(clear, np.ceil(extent / shrink).astype(int).tolist(), interpolation=cv2.INTER_AREA)
+            yield (
+                reduced.shape[1] / extent[0],
+                detector.detect_still(weather.over(reduced, seed), settings.alerts.neutral_score),
+            )
+
+    score = partial(_score, labels, detect, settings, folders, progress, look_from_higher)
+    evaluation = score(weathers[0] if weathers else CLEAR)
+    for weather in dict.fromkeys((CLEAR, *weathers)) if weathers else ():
+        own = evaluation if weather == weathers[0] else score(weather)
+        evaluation.by_weather[str(weather)] = own.metrics
+        evaluation.recall_by_size |= own.recall_by_size
+    if weathers:
+        evaluation.about["weather"] = f"{weathers[0]}, drawn onto the pictures" if weathers[0] != CLEAR else "clear"
     evaluation.metrics["frames_per_second"] = stopwatch.frames_per_second
     evaluation.about["runtime"] = detector.runtime
     evaluation.notes += labels.notes
@@ -104,14 +130,20 @@ def _score(
     settings: Settings,
     folders: Sequence[Path],
     progress: Progress,
+    look_from_higher: Callable[[Image, Weather, int], Iterable[tuple[float, Detections]]] | None = None,
+    weather: Weather = CLEAR,
 ) -> Evaluation:
     if not labels.coco.images:
         raise InputError(f"{labels.coco.path} lists no pictures")
     evaluation = Evaluation(BoxScorer(settings.detection.min_score), about={"source": str(labels.coco.path)})
+    sizes = evaluation.recall_by_size[str(weather)] = no_people_yet()
     # In the order of their ids, since that is how COCO ranks boxes of equal score.
-    for image in sorted(labels.coco.images, key=lambda image: (isinstance(image.id, str), image.id)):
-        picture = cache(partial(_picture, labels.coco, image, folders))
+    for seed, image in enumerate(sorted(labels.coco.images, key=lambda image: (isinstance(image.id, str), image.id))):
+        clear = cache(partial(_picture, labels.coco, image, folders))
+        picture = cache(partial(_in_weather, clear, weather, seed))
         true, found = labels.of(image), boxes_of(image, picture)
+        for scale, seen in ((1.0, found), *(look_from_higher(clear(), weather, seed) if look_from_higher else ())):
+            count_found(sizes, replace(true, boxes_xyxy=true.boxes_xyxy * scale), seen, settings.alerts.neutral_score)
         mistakes = evaluation.boxes.add(true, found)
         with suppress(InputError, OSError):
             evaluation.gallery.add(image.id, image.file_name, picture, true, found, mistakes)
@@ -122,6 +154,10 @@ def _score(
 
 def _picture(coco: CocoFile, image: CocoImage, folders: Sequence[Path]) -> Image:
     return read_picture(coco.picture_path(image, folders), (image.width, image.height))
+
+
+def _in_weather(clear: Callable[[], Image], weather: Weather, seed: int) -> Image:
+    return weather.over(clear(), seed)
 
 
 def _read_results(path: Path, coco: CocoFile) -> defaultdict[CocoId, list[_Result]]:

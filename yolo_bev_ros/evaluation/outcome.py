@@ -7,6 +7,7 @@ from typing import Any
 from yolo_bev_ros.evaluation.boxes import BoxScorer
 from yolo_bev_ros.evaluation.gallery import Gallery
 from yolo_bev_ros.evaluation.metrics import Metrics, Threshold
+from yolo_bev_ros.evaluation.recall_by_size import SizeClass
 from yolo_bev_ros.evaluation.ship import JudgedAlert, ShipScorer
 from yolo_bev_ros.records import LatLon
 
@@ -45,6 +46,17 @@ class Evaluation:
     about: dict[str, str] = field(default_factory=dict)
     """What was scored, against what, and with what."""
     notes: list[str] = field(default_factory=list)
+    by_weather: dict[str, Metrics] = field(default_factory=dict)
+    recall_by_size: dict[str, list[SizeClass]] = field(default_factory=dict)
+    """By weather."""
+
+    def worst_for(self, threshold: Threshold) -> Metrics:
+        """A threshold must hold in every weather that was tried."""
+        sign = 1 if threshold.at_least else -1
+        return min(
+            self.by_weather.values() or [self.metrics],
+            key=lambda metrics: (threshold.met_by(metrics), sign * (metrics.get(threshold.metric) or 0)),
+        )
 
     def as_json(self, thresholds: Sequence[Threshold] = ()) -> dict[str, Any]:
         """Times are seconds from the first frame."""
@@ -54,12 +66,14 @@ class Evaluation:
             "version": JSON_VERSION,
             "about": self.about,
             "simulated": self.simulated,
-            "passed": all(threshold.met_by(self.metrics) for threshold in thresholds),
+            "passed": all(threshold.met_by(self.worst_for(threshold)) for threshold in thresholds),
             "thresholds": [
-                {"rule": str(each), "value": self.metrics.get(each.metric), "met": each.met_by(self.metrics)}
-                for each in thresholds
+                {"rule": str(each), "value": worst.get(each.metric), "met": each.met_by(worst)}
+                for each, worst in zip(thresholds, map(self.worst_for, thresholds), strict=True)
             ],
             "metrics": self.metrics,
+            "by_weather": self.by_weather,
+            "recall_by_size": {name: [dict(size) for size in own] for name, own in self.recall_by_size.items()},
             "people": [
                 {
                     "id": person.id,

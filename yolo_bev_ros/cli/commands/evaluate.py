@@ -44,6 +44,20 @@ def evaluate(
     html_file: Annotated[Path | None, typer.Option("--html", help="Write the report here, as one file.")] = None,
     images: Annotated[list[Path] | None, typer.Option(help="A COCO set's pictures, if not beside it.")] = None,
     results: Annotated[Path | None, typer.Option(help="Score this COCO results file, and run no model.")] = None,
+    weather: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KIND[:STRENGTH]",
+            help="Degrade a COCO set: haze, dusk, dark, glare, rain, blur, compression or all; "
+            "light, moderate, heavy or all. Repeatable.",
+        ),
+    ] = None,
+    shrink: Annotated[
+        list[float] | None,
+        typer.Option(
+            help="Add a COCO set to the recall by size as from this many times the height. Repeatable.", min=1.1, max=16
+        ),
+    ] = None,
     truth: Annotated[
         list[Path] | None, _for_recordings("--truth", "COCO boxes, or a dummy's GPX or CSV track (one for each dummy).")
     ] = None,
@@ -86,7 +100,7 @@ def evaluate(
     options = TruthOptions(
         truth or (), truth_topic or (), truth_offset, utc_offset, first_frame, from_s, until_s, match_radius
     )
-    evaluation = _run(source, options, images or [], results, settings)
+    evaluation = _run(source, options, images or [], results, settings, weather or [], shrink or [])
     summary = evaluation.as_json(thresholds)
     if json_file:
         json_file.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
@@ -98,15 +112,24 @@ def evaluate(
 
 
 def _run(
-    source: Path, options: "TruthOptions", images: list[Path], results: Path | None, settings: Settings
+    source: Path,
+    options: "TruthOptions",
+    images: list[Path],
+    results: Path | None,
+    settings: Settings,
+    weather_names: list[str],
+    shrinks: list[float],
 ) -> "Evaluation":
     from yolo_bev_ros.cli.progress import progress_bar
     from yolo_bev_ros.evaluation.coco_files import read_coco
     from yolo_bev_ros.evaluation.coco_sets import annotations_of, evaluate_pictures, evaluate_results
     from yolo_bev_ros.evaluation.trials import TruthOptions, evaluate_trial
+    from yolo_bev_ros.evaluation.weather import CLEAR, parse_weathers
     from yolo_bev_ros.sources.recordings import open_recording
 
-    bar = progress_bar()
+    bar, weathers = progress_bar(), parse_weathers(weather_names) if weather_names else []
+    if (weathers or shrinks) and (results or not annotations_of(source)):
+        raise InputError("--weather and --shrink go with a COCO set, and need the model, not --results")
     if (annotations := annotations_of(source)) is None:
         if images or results:
             raise InputError(f"--images and --results go with a COCO annotation file, and {source} is not one")
@@ -117,7 +140,9 @@ def _run(
         raise InputError(f"{annotations} is its own ground truth; the truth options go with a bag or a video")
     coco = read_coco(annotations)
     with bar:
-        advance = partial(bar.advance, bar.add_task("evaluate", total=len(coco.images)))
+        advance = partial(bar.advance, bar.add_task("evaluate", total=len(coco.images) * len({CLEAR, *weathers})))
         if results:
             return evaluate_results(coco, results, settings, images, advance)
-        return evaluate_pictures(coco, settings, images, progress=advance)
+        return evaluate_pictures(
+            coco, settings, images, progress=advance, weathers=weathers, shrinks=sorted(set(shrinks))
+        )

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.cli.options import size_px
 
 
 def simulate(
@@ -29,7 +29,7 @@ def simulate(
     from yolo_bev_ros.outputs.bag_writer import BagWriter
     from yolo_bev_ros.sources.simulator import TRUTH_TOPIC, Scenario, Simulator, Story
 
-    width_px, height_px = _size_px(size)
+    width_px, height_px = size_px(size)
     scenario = Scenario(
         seed=seed,
         story=Story(story),
@@ -53,11 +53,3 @@ def simulate(
             if topic == TRUTH_TOPIC:
                 bar.advance(task)
     print(f"{len(simulator.frame_times_s)} simulated frames ({simulator.stage.seconds:.1f} s) in {out}")
-
-
-def _size_px(text: str) -> tuple[int, int]:
-    try:
-        width_px, height_px = map(int, text.lower().split("x"))
-    except ValueError as error:
-        raise InputError(f"--size {text}: expected WIDTHxHEIGHT, such as 1280x720") from error
-    return width_px, height_px
