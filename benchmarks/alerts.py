@@ -18,6 +18,8 @@ from yolo_bev_ros.settings import Settings, load_settings
 from yolo_bev_ros.sources.simulator import Scenario, Simulator, Story
 from yolo_bev_ros.watch import Watch
 
+LEAST_DROP_S, LONGEST_DROP_S = 5.0, 15.0
+"""A drop ends early once its person has had an alert for two seconds."""
 EMPTY_SEA_S = 30.0
 UNSEEN_S = 600.0
 
@@ -34,6 +36,9 @@ def score(scenarios: list[Scenario], settings: Settings, detector: Detector) -> 
         simulator, scorer = Simulator(scenario), ShipScorer()
         for result, situation in flown(simulator, settings, detector):
             scorer.add(result, situation, simulator.truth(result.frame.time_s))
+            is_found = any(judged.verdict == "found" for judged in scorer.alerts.values())
+            if is_found and result.frame.time_s - scenario.start_s >= LEAST_DROP_S:
+                break
         scorer.finish()
         flights.append(scorer)
         verdicts = [judged.verdict for judged in scorer.alerts.values()]
@@ -79,7 +84,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=("drops", "empty", "revisits"))
     parser.add_argument("--runs", type=int, help="100 drops, 20 half-minutes of empty sea or 40 revisits")
-    parser.add_argument("--first-seed", type=int, default=0, help="thresholds were chosen on seeds from 1000")
+    parser.add_argument("--first-seed", type=int, default=200, help="thresholds were chosen on 0 to 199, and from 1000")
     parser.add_argument("--fps", type=float, default=10.0)
     parser.add_argument("--threads", type=int, default=0)
     options = parser.parse_args()
@@ -90,7 +95,7 @@ def main() -> None:
     if options.trial == "revisits":
         revisits(seeds, options.fps, settings, detector)
     elif options.trial == "drops":
-        score([Scenario(seed, Story.DROP, fps=options.fps) for seed in seeds], settings, detector)
+        score([Scenario(seed, Story.DROP, LONGEST_DROP_S, fps=options.fps) for seed in seeds], settings, detector)
     else:
         empty = {"seconds": EMPTY_SEA_S, "people": 0, "debris": 0, "fps": options.fps}
         score([Scenario(seed, Story.SEARCH, **empty) for seed in seeds], settings, detector)

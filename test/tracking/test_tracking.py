@@ -39,7 +39,9 @@ def test_a_glint_never_alerts_however_bright_or_often(rate_hz):
 
 
 def test_a_lasting_but_doubtful_thing_and_a_boat_do_not_alert():
-    scene = scene_of(Thing(5, 3, score=0.45), Thing(-9, 0, length_m=5, class_id=1))
+    scene = scene_of(Thing(5, 3, score=0.5), Thing(-9, 0, length_m=5, class_id=1))
+    scene.fly(1)
+    scene.things[0].score = 0.35
     states = {contact.class_name: contact.state for contact in scene.fly(10).contacts}
     assert states == {"person": ContactState.TENTATIVE, "boat": ContactState.OBJECT}
     assert not scene.alerts
@@ -205,8 +207,9 @@ def test_pure_foam_must_outlast_any_whitecap_but_a_head_in_a_splash_alerts_at_on
     assert len(scene.alerts) == 1
 
 
-def test_a_faint_person_alerts_by_lasting():
-    scene = scene_of(Thing(5, 3, score=0.52))
+@pytest.mark.parametrize("rival_score", [0.0, 0.7])
+def test_a_faint_person_alerts_by_lasting_even_if_they_look_more_like_debris(rival_score):
+    scene = scene_of(Thing(5, 3, score=0.45), Thing(5, 3, score=rival_score, class_id=1))
     scene.fly(5.5)
     assert not scene.alerts
     scene.fly(1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from yolo_bev_ros.geo.projection import positions_of
@@ -14,7 +15,7 @@ BOX_WOBBLE_RATIO = 0.2
 """Of a box's size: limbs and splashes move its centre."""
 JITTER_RATIO, MAX_JITTER_M = 0.07, 0.5
 """The share of the pose's error that is new in every frame."""
-NESTED_RATIO, SAME_BOX_OVERLAP, RIVAL_DISCOUNT = 0.7, 0.4, 0.2
+NESTED_RATIO, SAME_BOX_OVERLAP = 0.7, 0.4
 
 
 @dataclass(eq=False, slots=True)
@@ -25,8 +26,8 @@ class Sighting:
     class_name: str
     score: float
     is_foam: bool
-    is_rivalled: bool
-    """Its score was lowered, as it may be a float or debris."""
+    rival_score: float
+    """Of another class in the same box."""
     box_xyxy: FloatArray
     plane_m: FloatArray
     bias_m: FloatArray
@@ -50,8 +51,8 @@ def centres_and_sizes(boxes_xyxy: FloatArray) -> tuple[FloatArray, FloatArray]:
 def sightings_of(detections: Detections, image: Image, view: Viewpoint) -> list[Sighting]:
     if not len(detections):
         return []
-    scores = _weighed_against_neighbours(detections)
-    kept = np.flatnonzero(scores > 0)
+    rival_scores, is_part = _compare_neighbours(detections)
+    kept = np.flatnonzero(~is_part)
     found, pose = detections[kept], view.pose
     foam = found.is_person
     foam[foam] = is_foam(image, found.boxes_xyxy[foam])
@@ -68,9 +69,9 @@ def sightings_of(detections: Detections, image: Image, view: Viewpoint) -> list[
     columns = zip(
         kept.tolist(),
         found.names,
-        scores[kept].tolist(),
+        found.scores.tolist(),
         foam.tolist(),
-        (scores[kept] < found.scores).tolist(),
+        rival_scores[kept].tolist(),
         found.boxes_xyxy,
         planes_m,
         points.bias_m,
@@ -89,26 +90,21 @@ def _jitter_m(bias_m: FloatArray) -> FloatArray:
     return np.minimum(JITTER_RATIO * np.sqrt(np.square(bias_m).sum((1, 2)) / 2), MAX_JITTER_M)
 
 
-def _weighed_against_neighbours(detections: Detections) -> FloatArray:
-    """Scores, lowered for a person that is as well explained as another thing, and nil for a part of a better person.
-
-    Whoever holds a lifebuoy scores higher as a person than an empty one does, so a limited discount tells them apart.
-    """
-    scores, is_person = detections.scores.copy(), detections.is_person
+def _compare_neighbours(detections: Detections) -> tuple[FloatArray, NDArray[np.bool_]]:
+    """For each person, the best score of another class in the same box; and whether it is part of a better person."""
+    is_person = detections.is_person
     centres_xy, sizes_px = centres_and_sizes(detections.boxes_xyxy)
-    reach_px = sizes_px[is_person].max(initial=0)
     # Boxes come best first, and so does each pair.
-    better, worse = KDTree(centres_xy).query_pairs(reach_px, np.inf, output_type="ndarray").T
+    better, worse = KDTree(centres_xy).query_pairs(sizes_px[is_person].max(initial=0), np.inf, output_type="ndarray").T
     first, second = detections.boxes_xyxy[better], detections.boxes_xyxy[worse]
     shared = np.maximum(np.minimum(first, second)[:, 2:] - np.maximum(first, second)[:, :2], 0).prod(1)
     better_areas, worse_areas = sizes_px[better].prod(1), sizes_px[worse].prod(1)
-    rivalled = (is_person[worse] != is_person[better]) & (
-        shared > SAME_BOX_OVERLAP * (better_areas + worse_areas - shared)
-    )
+    same_box = shared > SAME_BOX_OVERLAP * (better_areas + worse_areas - shared)
+    rivalled = same_box & (is_person[worse] != is_person[better])
     person, rival = np.where(is_person[better], (better, worse), (worse, better))[:, rivalled]
-    discounts = (scores[rival] - scores[person] + RIVAL_DISCOUNT).clip(0, RIVAL_DISCOUNT)
-    np.minimum.at(scores, person, np.maximum(scores[person] - discounts, 0))
+    rival_scores, is_part = np.zeros(len(detections)), np.zeros(len(detections), bool)
+    np.maximum.at(rival_scores, person, detections.scores[rival])
     # A box on the head and another on the whole body must not become two alerts.
-    nested = is_person[worse] & is_person[better] & (shared > NESTED_RATIO * np.minimum(better_areas, worse_areas))
-    scores[worse[nested]] = 0
-    return scores
+    nested = shared > NESTED_RATIO * np.minimum(better_areas, worse_areas)
+    is_part[worse[nested & is_person[worse] & is_person[better]]] = True
+    return rival_scores, is_part

@@ -12,8 +12,9 @@ MAX_DOUBT = 0.5
 """The most evidence that a second out of sight, or poorly seen, takes away."""
 MAX_STEP_S = 0.5
 MIN_CLEAR_SIGHTINGS = 3
-LASTING_MARGIN = 0.05
-"""A score this far below the neutral one still counts towards lasting."""
+FAINT_MARGIN, EXPLAINED_MARGIN = 0.15, 0.05
+"""A score this far below the neutral one still counts towards lasting; less, where foam or a float explains it."""
+RIVAL_DISCOUNT, SURE_RIVAL_SCORE = 0.2, 0.8
 TENTATIVE_LIFE_S, ESTABLISHED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 3
 FRESH_S = 0.4
 FOLLOWED_CONFIDENCE = 0.72
@@ -55,7 +56,8 @@ class Track:
 
     @property
     def is_promising(self) -> bool:
-        return self.established or self.evidence_s > 0 or (self.lasting_s > 0 and self.confidence > FOLLOWED_CONFIDENCE)
+        is_lasting = self.lasting_s > 0 and (not self.latest.is_foam or self.confidence > FOLLOWED_CONFIDENCE)
+        return self.established or self.clear_sightings > 0 or is_lasting
 
     def is_fresh(self, time_s: float) -> bool:
         return self.missed_frames == 0 or time_s - self.latest.time_s < FRESH_S
@@ -74,14 +76,14 @@ class Track:
         self.missed_frames = 0 if sighting else self.missed_frames + 1
         if sighting:
             self.latest, self.box_xyxy = sighting, sighting.box_xyxy
-            self.confidence += (sighting.score - self.confidence) * min(step_s / MAX_STEP_S + 0.1, 0.5)
-            lasts = sighting.score >= settings.neutral_score - LASTING_MARGIN
+            self.confidence += (_discounted(sighting) - self.confidence) * min(step_s / MAX_STEP_S + 0.1, 0.5)
+            lasts = _is_plausible(sighting, settings)
             if not sighting.is_foam:
-                weight = min(max((sighting.score - settings.neutral_score) / CLEAR_MARGIN, -MAX_DOUBT), 1.0)
+                weight = min(max((_discounted(sighting) - settings.neutral_score) / CLEAR_MARGIN, -MAX_DOUBT), 1.0)
             if self.evidence_s <= 0:
                 self.evidence_since_s = sighting.time_s - self.lasting_s
         # What has looked like debris runs up a debt, so that a splash beside it does not make it a person.
-        least_s = -2 * settings.evidence_s if sighting and sighting.is_rivalled else min(self.evidence_s, 0.0)
+        least_s = -2 * settings.evidence_s if sighting and sighting.rival_score else min(self.evidence_s, 0.0)
         self.evidence_s = min(max(self.evidence_s + weight * step_s, least_s), 2 * settings.evidence_s)
         lasting_s = self.lasting_s + (step_s if lasts else -MAX_DOUBT * step_s)
         self.lasting_s = min(max(lasting_s, 0.0), 2 * settings.lasting_s)
@@ -97,8 +99,20 @@ class Track:
     def _counts(self, sighting: Sighting, settings: AlertSettings) -> bool:
         if not self.established or (sighting.is_foam and self.was_clear):  # a whitecap over someone who went under
             return is_clear(sighting, settings)
-        return sighting.score >= settings.neutral_score - LASTING_MARGIN
+        return _is_plausible(sighting, settings)
 
 
 def is_clear(sighting: Sighting, settings: AlertSettings) -> bool:
-    return sighting.score >= settings.neutral_score and not sighting.is_foam
+    return _discounted(sighting) >= settings.neutral_score and not sighting.is_foam
+
+
+def _discounted(sighting: Sighting) -> float:
+    """Whoever holds a lifebuoy scores higher as a person than an empty one does, so a limited discount parts them."""
+    return sighting.score - min(max(sighting.rival_score - sighting.score + RIVAL_DISCOUNT, 0.0), RIVAL_DISCOUNT)
+
+
+def _is_plausible(sighting: Sighting, settings: AlertSettings) -> bool:
+    """Only what the model is unsure of gets the wider margin: someone upright in a lifejacket looks like a buoy."""
+    if sighting.is_foam or sighting.rival_score >= SURE_RIVAL_SCORE:
+        return _discounted(sighting) >= settings.neutral_score - EXPLAINED_MARGIN
+    return sighting.score >= settings.neutral_score - FAINT_MARGIN

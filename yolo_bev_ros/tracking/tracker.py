@@ -11,12 +11,10 @@ from yolo_bev_ros.settings.alerts import AlertSettings
 from yolo_bev_ros.tracking.association import Side, match, unreported_shift_m
 from yolo_bev_ros.tracking.kalman import Filters
 from yolo_bev_ros.tracking.sightings import Sighting, centres_and_sizes, sightings_of
-from yolo_bev_ros.tracking.track import Track, is_clear
+from yolo_bev_ros.tracking.track import FAINT_MARGIN, Track, is_clear
 from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
 MAX_TRACKS = 1000
-START_RATIO = 0.75
-"""Of the neutral score: anything weaker may continue a track, but starts none."""
 RESTART_SIGMA_M = 1.5
 NUDGES_PX = np.array(((0, 0), (1, 0), (0, 1)))
 
@@ -66,7 +64,7 @@ class Tracker:
             track.weigh(sighting_of.get(row), self._step_s, self._settings)
             if track.established and track.is_firmly_seen:
                 track.velocity = velocities[row] if measured else (0.0, 0.0, None)
-        taken, least_score = set(sighting_of.values()), START_RATIO * self._settings.neutral_score
+        taken, least_score = set(sighting_of.values()), self._settings.neutral_score - FAINT_MARGIN
         new = [sighting for sighting in sightings if sighting not in taken and sighting.score >= least_score]
         if new := new[: MAX_TRACKS - len(self.tracks)]:
             self._filters.start(*_stacked(new), measured)
