@@ -133,6 +133,13 @@ def test_missing_pictures_are_counted_and_damaged_annotations_refused(tmp_path):
         read(tmp_path)
 
 
+def test_a_missing_picture_is_not_taken_from_another_set(tmp_path):
+    write_picture(tmp_path / "one" / "images" / "5.jpg")
+    write_coco(tmp_path / "one" / "annotations.json", [{"file_name": "5.jpg"}], [], {})
+    write_coco(tmp_path / "two" / "annotations.json", [{"file_name": "5.jpg"}], [(0, 1, BOX)], {1: "person"})
+    assert [frame.boxes for frame in read(tmp_path).frames] == [()]
+
+
 @pytest.mark.parametrize(
     ("stem", "folders", "flight"),
     [
@@ -161,6 +168,11 @@ def test_no_flight_is_ever_parted_and_no_frame_lost(rows, seed):
     train, val, test = (set(by_flight(part)) for part in split.parts.values())
     assert not (train & val or train & test or val & test or "0" in train | val)
     assert sum(map(len, split.parts.values())) == len(rows)
+
+
+def test_a_validation_file_given_alone_is_trained_on():
+    split = split_by_flight([frame_of(index, part="val") for index in range(10)], HeldOut(), (), 0)
+    assert (len(split.train), len(split.val)) == (9, 1)
 
 
 def test_the_random_split_is_8_1_1_and_spares_listed_test_flights():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.coco_files import MAX_FILE_BYTES, CocoFile, CocoId, CocoImage, read_coco
-from yolo_bev_ros.training.data.files import Tree, stem_of
+from yolo_bev_ros.training.data.files import Tree, set_folder_of, stem_of
 from yolo_bev_ros.training.data.flights import MOBDRONE_NAME, flight_by_name, part_named_in, stated_flight
 from yolo_bev_ros.training.data.frames import Box, LabelledFrame
 
@@ -29,8 +29,9 @@ def coco_frames(path: Path, tree: Tree, notes: list[str]) -> list[LabelledFrame]
         notes.append(f"{path}: left out, as a test set whose labels are withheld")
         return []
     boxes, frames, missing = _boxes_by_image(coco), [], []
+    own_folder = f"{set_folder_of(path.parent)}{os.sep}"
     for image in coco.images:
-        picture, video_frame = _locate(coco, image, tree, part)
+        picture, video_frame = _locate(coco, image, tree, own_folder, part)
         if not picture:
             missing.append(image.file_name)
             continue
@@ -60,10 +61,12 @@ def _boxes_by_image(coco: CocoFile) -> dict[CocoId, list[Box]]:
     return boxes
 
 
-def _locate(coco: CocoFile, image: CocoImage, tree: Tree, part: str | None) -> tuple[str | None, int | None]:
+def _locate(
+    coco: CocoFile, image: CocoImage, tree: Tree, own_folder: str, part: str | None
+) -> tuple[str | None, int | None]:
     """By the name without its suffix: SeaDronesSee's annotations say .png where its small edition has .jpg."""
     stem = stem_of(image.file_name)
-    alike = tree.pictures_by_stem.get(stem, [])
+    alike = [path for path in tree.pictures_by_stem.get(stem, ()) if path.startswith(own_folder)]
     if not alike and (mobdrone := MOBDRONE_NAME.fullmatch(stem)):
         # One of MOBDrone's videos lacks the "m" after its altitude.
         for clip in (mobdrone["clip"], mobdrone["clip"].replace("m", "")):

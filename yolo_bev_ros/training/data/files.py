@@ -46,6 +46,11 @@ class Tree:
             yield from (f"{folder}{os.sep}{name}" for name in names if not name.startswith("."))
 
 
+def set_folder_of(folder: Path) -> Path:
+    """Annotations are often kept in a folder beside the pictures."""
+    return folder.parent if folder.name.lower() == "annotations" else folder
+
+
 def stem_of(path: str) -> str:
     name = path.replace("\\", "/").rpartition("/")[2]
     return name.rpartition(".")[0] or name

@@ -8,7 +8,7 @@ from yolo_bev_ros.detection.class_names import IGNORE, ClassMap
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import PERSON
 from yolo_bev_ros.training.data.coco import coco_frames, looks_like_coco
-from yolo_bev_ros.training.data.files import Tree
+from yolo_bev_ros.training.data.files import Tree, set_folder_of
 from yolo_bev_ros.training.data.frames import LabelledFrame
 from yolo_bev_ros.training.data.yolo import find_class_list, read_class_list, yolo_frames
 
@@ -59,8 +59,7 @@ def _read_set(given: Path, notes: list[str]) -> list[LabelledFrame]:
     path = given.resolve()
     if not path.exists():
         raise InputError(f"{given}: no such file or folder")
-    folder = path if path.is_dir() else path.parent
-    tree = Tree(folder.parent if folder.name.lower() == "annotations" else folder)
+    tree = Tree(set_folder_of(path if path.is_dir() else path.parent))
     own_notes: list[str] = []
     if path.is_dir():
         frames = _read_folder(tree, own_notes)

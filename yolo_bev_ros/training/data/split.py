@@ -63,9 +63,9 @@ def split_by_flight(frames: Sequence[LabelledFrame], listed: HeldOut, val_patter
     usable = [flight for flight, part in part_of.items() if part != "test"]
     if chosen := _matching(val_patterns, usable) or {flight for flight in usable if _is_among(flight, listed.val)}:
         part_of |= {flight: "val" if flight in chosen else "train" for flight in usable}
-    elif "val" not in part_of.values():
+    elif not {"train", "val"} <= set(part_of.values()):
         free = {flight: flights[flight] for flight in usable if not _is_among(flight, listed.train)}
-        part_of |= dict.fromkeys(_drawn_for_validation(free, seed), "val")
+        part_of |= dict.fromkeys(usable, "train") | dict.fromkeys(_drawn_for_validation(free, seed), "val")
     split = Split()
     for flight, own in flights.items():
         split.parts[part_of[flight]].extend(own)

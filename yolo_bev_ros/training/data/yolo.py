@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from pathlib import Path
 
 import yaml
@@ -11,12 +12,13 @@ from yolo_bev_ros.training.data.files import PICTURE_SUFFIXES, Tree, stem_of
 from yolo_bev_ros.training.data.flights import flight_by_name, part_named_in
 from yolo_bev_ros.training.data.frames import Box, LabelledFrame
 
+NAMES_KEY = re.compile(r"\bnames['\"]?\s*:")
 MAX_TEXT_BYTES = 4 << 20
 LARGEST_FRACTION = 1.5  # a box may hang over the edge, but one in pixels is far beyond
 
 
 def find_class_list(tree: Tree) -> Path | None:
-    lists = [Path(path) for path in tree.with_suffix(".yaml", ".yml") if "names" in _text(Path(path))]
+    lists = [Path(path) for path in tree.with_suffix(".yaml", ".yml") if NAMES_KEY.search(_text(Path(path)))]
     lists += map(Path, tree.with_suffix(".names", f"{os.sep}classes.txt"))
     if len({tuple(read_class_list(path).items()) for path in lists}) > 1:
         raise InputError(f"{tree.root}: its class lists differ ({', '.join(map(str, lists))}): give the one to use")
