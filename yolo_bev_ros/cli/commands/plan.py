@@ -23,7 +23,7 @@ def plan(
     weather: Annotated[
         list[str] | None, typer.Option(help="Such as haze or dusk:heavy; or all. Repeatable. Unset, the moderate ones.")
     ] = None,
-    recall: Annotated[float, typer.Option(help="The share of people to find in one frame.", min=0.05, max=1)] = 0.7,
+    recall: Annotated[float, typer.Option(help="The share of people to find in one frame.", min=0.05, max=1)] = 0.8,
     person_length: Annotated[float, typer.Option(help="How much of a swimmer shows, in metres.", min=0.2, max=3)] = 0.9,
     measured: Annotated[
         Path | None, typer.Option(help="For your own model: the JSON of `evaluate --weather all --shrink ...`.")
