@@ -1,6 +1,6 @@
 """Alerting in the simulator, with the shipped model and default thresholds. All its figures are simulated.
 
-python -m benchmarks.alerts drops|empty|revisits [--runs N] [--first-seed N] [--fps F]
+python -m benchmarks.alerts drops|rescues|empty|revisits [--runs N] [--first-seed N] [--fps F]
 """
 
 import argparse
@@ -20,6 +20,7 @@ from yolo_bev_ros.watch import Watch
 
 LEAST_DROP_S, LONGEST_DROP_S = 5.0, 15.0
 """A drop ends early once its person has had an alert for two seconds."""
+RUNS = {"drops": 100, "rescues": 10, "empty": 20, "revisits": 40}
 EMPTY_SEA_S = 30.0
 UNSEEN_S = 600.0
 
@@ -37,7 +38,7 @@ def score(scenarios: list[Scenario], settings: Settings, detector: Detector) -> 
         for result, situation in flown(simulator, settings, detector):
             scorer.add(result, situation, simulator.truth(result.frame.time_s))
             is_found = any(judged.verdict == "found" for judged in scorer.alerts.values())
-            if is_found and result.frame.time_s - scenario.start_s >= LEAST_DROP_S:
+            if scenario.story is Story.DROP and is_found and result.frame.time_s - scenario.start_s >= LEAST_DROP_S:
                 break
         scorer.finish()
         flights.append(scorer)
@@ -82,13 +83,13 @@ def revisits(seeds: range, fps: float, settings: Settings, detector: Detector) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trial", choices=("drops", "empty", "revisits"))
-    parser.add_argument("--runs", type=int, help="100 drops, 20 half-minutes of empty sea or 40 revisits")
+    parser.add_argument("trial", choices=RUNS)
+    parser.add_argument("--runs", type=int, help=f"by default {RUNS}")
     parser.add_argument("--first-seed", type=int, default=200, help="thresholds were chosen on 0 to 199, and from 1000")
     parser.add_argument("--fps", type=float, default=10.0)
     parser.add_argument("--threads", type=int, default=0)
     options = parser.parse_args()
-    runs = options.runs or {"drops": 100, "empty": 20, "revisits": 40}[options.trial]
+    runs = options.runs or RUNS[options.trial]
     seeds = range(options.first_seed, options.first_seed + runs)
     settings = load_settings(None, {"detection.threads": options.threads})
     detector = Detector(settings.detection)
@@ -96,6 +97,8 @@ def main() -> None:
         revisits(seeds, options.fps, settings, detector)
     elif options.trial == "drops":
         score([Scenario(seed, Story.DROP, LONGEST_DROP_S, fps=options.fps) for seed in seeds], settings, detector)
+    elif options.trial == "rescues":
+        score([Scenario(seed, Story.OVERBOARD, fps=options.fps) for seed in seeds], settings, detector)
     else:
         empty = {"seconds": EMPTY_SEA_S, "people": 0, "debris": 0, "fps": options.fps}
         score([Scenario(seed, Story.SEARCH, **empty) for seed in seeds], settings, detector)
