@@ -98,7 +98,7 @@ def video(detector: Detector) -> None:
         frames = (record.image for record in Simulator(scenario).records() if isinstance(record, Frame))
         times_ms, follow_xyxy = [], np.empty((0, 4))
         for image in list(islice(frames, VIDEO_FRAMES)):
-            elapsed_ms, found = timed_ms(partial(detector.detect, image, follow_xyxy))
+            elapsed_ms, found = timed_ms(partial(detector.detect, image, follow_xyxy, 1 / scenario.fps))
             times_ms.append(elapsed_ms)
             follow_xyxy = found[found.is_person & (found.scores > SURE_SCORE)].boxes_xyxy
         median_ms, slow_ms = np.percentile(times_ms[1:], (50, 95))

@@ -48,7 +48,7 @@ class ScriptedDetector:
         self.boxes = list(boxes)
         self.followed = None
 
-    def detect(self, image, follow_xyxy=None):
+    def detect(self, image, follow_xyxy, step_s):
         self.followed = follow_xyxy
         rows = np.array([(*box, 0)[:6] for box in sorted(self.boxes, key=lambda box: -box[4])], float).reshape(-1, 6)
         return Detections(rows[:, :4], rows[:, 4], rows[:, 5].astype(np.int64), CLASS_NAMES)

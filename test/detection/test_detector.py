@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scenes import found_at, set_afloat, swimmers, water
 
-from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection import Detector, cascade
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.detection import DetectionSettings
 
@@ -146,3 +146,15 @@ def test_threads_may_share_a_detector(detector):
     with ThreadPoolExecutor(3) as pool:
         results = list(pool.map(lambda place: detector.detect_still(swimmers([place])), PLACES * 4))
     assert [found_at(found, PLACES) for found in results] == np.eye(3).tolist() * 4
+
+
+@pytest.mark.parametrize(("step_s", "reads"), [(1 / 30, 2), (0.1, 6), (0.0, 6)])
+def test_a_fast_video_reads_each_thing_ten_times_a_second_and_shows_it_in_every_frame(monkeypatch, step_s, reads):
+    cuts, cut_window = [], cascade.cut_window
+    monkeypatch.setattr(cascade, "cut_window", lambda *place: cuts.append(place) or cut_window(*place))
+    detector, picture = Detector(), swimmers(PLACES[1:2])
+    for frame in range(6):
+        found = detector.detect(np.roll(picture, 8 * frame, axis=1), step_s=step_s)
+        assert found_at(found, np.add(PLACES[1:2], (8 * frame, 0))) == [1]
+    assert len(cuts) == reads
+    assert not detector.detect(swimmers([]), step_s=step_s).is_person.any()

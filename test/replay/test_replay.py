@@ -134,7 +134,7 @@ def test_ctrl_c_keeps_what_was_found(tmp_path):
 
 def test_a_failed_model_is_not_an_empty_sea(tmp_path):
     class Broken(flight.RedSpotFinder):
-        def detect(self, image, follow_xyxy=None):
+        def detect(self, image, follow_xyxy, step_s):
             raise RuntimeError("out of memory")
 
     summary = replayed(write_bag(tmp_path, "mcap", ROWS), tmp_path / "out", Broken())

@@ -1,5 +1,6 @@
 """The default search: the lookout looks everywhere cheaply, then YOLO-BEV looks closely at its leads."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -11,10 +12,12 @@ from yolo_bev_ros.detection.leads import CELL_PX, Leads, find_leads
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.model_file import Manifest
 from yolo_bev_ros.detection.neighbours import points_in_boxes
-from yolo_bev_ros.detection.runtimes.network import Networks
+from yolo_bev_ros.detection.recent import RecentAnswers
+from yolo_bev_ros.detection.runtimes.network import Cells, Networks
 from yolo_bev_ros.detection.turns import Turns
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
 from yolo_bev_ros.records import Detections, FloatArray, Image
+from yolo_bev_ros.settings.detection import DetectionSettings
 
 STRONG_CELL_SCORE = 0.7
 EDGE_PX = 2  # a box that comes this near a window's edge is cut off by it
@@ -23,24 +26,32 @@ DECODED_AT_ONCE = 64
 
 
 class Cascade:
-    def __init__(self, networks: Networks, manifest: Manifest, min_lead_score: float):
+    def __init__(self, networks: Networks, manifest: Manifest, settings: DetectionSettings):
         self._networks = networks
         self._manifest = manifest
-        self._min_lead_score = min_lead_score
+        self._min_lead_score = settings.min_lead_score
+        self._turns, self._recent = Turns(settings.window_budget), RecentAnswers()
 
-    def search(self, image: Image, follow_xyxy: FloatArray, turns: Turns | None) -> Detections:
-        """With no turns to take, every lead gets its window."""
+    def search(self, image: Image, follow_xyxy: FloatArray, step_s: float | None) -> Detections:
+        """`step_s` is the time since the video's last frame. A still has none, and every lead gets its window."""
         leads = find_leads(image, self._networks.lookout)
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
-        if turns:
-            windows = turns.choose(windows, is_followed)
+        answers: Iterable[Cells]
+        if step_s is None:
+            answers = self._read(image, windows)
+        else:
+            unread = ~self._recent.carry_to(windows, step_s)
+            windows = self._turns.choose(windows[unread], is_followed[unread], step_s)
+            windows, answers = self._recent.with_new(windows, list(self._read(image, windows)))
         if not windows:
             return Detections.empty(self._manifest.class_names)
-        found = self._read_windows(image, windows)
+        found = self._decoded(windows, iter(answers))
         return _with_both_opinions(merged(within_frame(found, image.shape)), leads)
 
-    def _read_windows(self, image: Image, windows: Windows) -> Detections:
-        answers = self._networks.detector(cut_window(image, *place) for place in windows)
+    def _read(self, image: Image, windows: Windows) -> Iterator[Cells]:
+        return self._networks.detector(cut_window(image, *place) for place in windows)
+
+    def _decoded(self, windows: Windows, answers: Iterator[Cells]) -> Detections:
         parts = []
         for first in range(0, len(windows), DECODED_AT_ONCE):
             some = list(islice(answers, DECODED_AT_ONCE))

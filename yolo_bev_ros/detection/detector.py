@@ -1,5 +1,6 @@
 """The one object that turns pictures into boxes."""
 
+import math
 import threading
 from functools import partial
 
@@ -13,7 +14,6 @@ from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, re
 from yolo_bev_ros.detection.plain_searches import Reader, read_with_yolo_bev, search_sliced, search_whole
 from yolo_bev_ros.detection.runtimes import Runtime, on_first_runtime, start_networks
 from yolo_bev_ros.detection.runtimes.network import Networks
-from yolo_bev_ros.detection.turns import Turns
 from yolo_bev_ros.detection.ultralytics import UltralyticsModel, read_ultralytics
 from yolo_bev_ros.detection.windows import WINDOW_PX
 from yolo_bev_ros.errors import InputError
@@ -33,7 +33,6 @@ class Detector:
         """Given networks stand in for the model's graphs."""
         cv2.setNumThreads(0)  # after each call its threads spin, on the cores that the networks need
         self._settings = settings = settings or DetectionSettings()
-        self._turns = Turns(settings.window_budget)
         self._lock = threading.Lock()
         self.class_names: tuple[str, ...]
         self.runtime: str
@@ -46,7 +45,7 @@ class Detector:
         if self._settings.class_map:
             raise InputError("detection.class_map is for other people's ONNX models; this one has its own classes")
         networks = networks or start_networks(model, self._settings, partial(_try_out, model.manifest))
-        self._cascade = Cascade(networks, model.manifest, self._settings.min_lead_score)
+        self._cascade = Cascade(networks, model.manifest, self._settings)
         self._read: Reader = partial(read_with_yolo_bev, model.manifest, networks.detector)
         self.class_names, self.runtime = model.manifest.class_names, networks.runtime
 
@@ -66,25 +65,32 @@ class Detector:
         self._read, runtime_name = on_first_runtime(settings, started)
         self.class_names, self.runtime = model.class_names, f"{runtime_name}, YOLO {model.layout}, {settings.search}"
 
-    def detect(self, image: Image, follow_xyxy: FloatArray | None = None, min_score: float | None = None) -> Detections:
+    def detect(
+        self,
+        image: Image,
+        follow_xyxy: FloatArray | None = None,
+        step_s: float = math.inf,
+        min_score: float | None = None,
+    ) -> Detections:
         """For the frames of a video, in order: the time is bounded by a budget of windows.
 
         The [N, 4] boxes to follow always get a window, and leads that miss out go first in the next frame.
+        Given `step_s`, the time since the last frame, a fast video shares its windows between frames.
         """
-        return self._search(image, follow_xyxy, min_score, self._turns)
+        return self._search(image, follow_xyxy, min_score, step_s if step_s > 0 else math.inf)
 
     def detect_still(self, image: Image, min_score: float | None = None) -> Detections:
         """For a picture with no next frame: every worthwhile lead gets its window."""
         return self._search(image, None, min_score, None)
 
     def _search(
-        self, image: Image, follow_xyxy: FloatArray | None, min_score: float | None, turns: Turns | None
+        self, image: Image, follow_xyxy: FloatArray | None, min_score: float | None, step_s: float | None
     ) -> Detections:
         image, settings = _as_bgr(image), self._settings
         min_score = max(settings.min_score if min_score is None else min_score, LOWEST_SCORE)
         with self._lock:
             if settings.search == "cascade":
-                found = self._cascade.search(image, _in_view(follow_xyxy, image.shape), turns)
+                found = self._cascade.search(image, _in_view(follow_xyxy, image.shape), step_s)
             elif settings.search == "whole":
                 found = search_whole(image, self._read, settings.whole_side_px)
             else:

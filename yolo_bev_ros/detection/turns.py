@@ -10,6 +10,7 @@ from yolo_bev_ros.detection.windows import Windows
 
 MAX_MOTION_PX = 128.0
 PX_PER_OCTAVE = 32.0  # how far apart two leads count when one has twice the other's zoom
+FULL_BUDGET_S = 0.1  # frames closer together than this share one budget
 LEADS_SHARE = 1 / 3  # of the budget, that leads keep however many contacts are followed
 
 
@@ -19,9 +20,10 @@ class Turns:
         self._waiting = Windows(np.empty((0, 2)), np.empty(0))
         self._frames_waited = np.empty(0, np.intp)
 
-    def choose(self, windows: Windows, is_followed: NDArray[np.bool_]) -> Windows:
+    def choose(self, windows: Windows, is_followed: NDArray[np.bool_], step_s: float = FULL_BUDGET_S) -> Windows:
         """Every followed window; then, while the budget lasts, those that have waited longest; then the earliest."""
-        spare = max(self._budget - int(is_followed.sum()), round(self._budget * LEADS_SHARE), 1)
+        budget = round(self._budget * min(step_s / FULL_BUDGET_S, 1))
+        spare = max(budget - int(is_followed.sum()), round(budget * LEADS_SHARE), 1)
         others = np.flatnonzero(~is_followed)
         frames_waited = self._inherited_waits(windows[others])
         losers = np.argsort(-frames_waited, kind="stable")[spare:]

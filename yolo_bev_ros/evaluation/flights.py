@@ -35,10 +35,10 @@ class _Tap:
         self._detector, self._min_score = detector, min_score
         self._latest: Detections | Exception = Detections.empty()
 
-    def detect(self, image: Image, follow_xyxy: FloatArray | None = None) -> Detections:
+    def detect(self, image: Image, follow_xyxy: FloatArray, step_s: float) -> Detections:
         try:
             with self.stopwatch.timing(image):
-                found = self._latest = self._detector.detect(image, follow_xyxy, LOWEST_SCORE)
+                found = self._latest = self._detector.detect(image, follow_xyxy, step_s, LOWEST_SCORE)
         except Exception as error:
             self._latest = error
             raise

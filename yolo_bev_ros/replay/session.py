@@ -40,7 +40,9 @@ ONE_PICTURE = "one picture raises no alert, as that takes evidence over time; wh
 class _StillDetector(Detector):
     """There is no next frame to which leads could be put off."""
 
-    def detect(self, image: Image, follow_xyxy: FloatArray | None = None, min_score: float | None = None) -> Detections:
+    def detect(
+        self, image: Image, follow_xyxy: FloatArray | None = None, step_s: float = 0.0, min_score: float | None = None
+    ) -> Detections:
         return self.detect_still(image, min_score)
 
 

@@ -26,7 +26,7 @@ class DetectionSettings(Section):
     min_lead_score: float = Field(0.5, ge=0.05, lt=1)
     """How sure the lookout must be for a place to get a window. Lower is slower, and finds fainter things."""
     window_budget: int = Field(8, ge=1, le=4096)
-    """Windows per video frame. Tracked contacts always get theirs; leads that miss out go first in the next frame."""
+    """Windows per video frame, or per 0.1 s if frames come faster. Tracked contacts always get theirs."""
     whole_side_px: int = Field(640, ge=64, le=4096)
     """The longer side to which the whole search shrinks a frame."""
     slice_side_px: int = Field(640, ge=128, le=2048, multiple_of=32)

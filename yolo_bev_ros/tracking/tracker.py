@@ -26,7 +26,8 @@ class Tracker:
         self.tracks: list[Track] = []
         self._settings, self._filters, self._ids = settings, Filters(), count(1)
         self._view: Viewpoint | None = None
-        self._step_s = 0.0
+        self.step_s = 0.0
+        """Since the frame before."""
         self._expected_m, self._expected_m2 = np.empty((0, 2)), np.empty((0, 2, 2))
 
     def next_id(self) -> int:
@@ -41,7 +42,7 @@ class Tracker:
         previous, view = self._view, Viewpoint.of(estimate, self._view)
         self._view, time_s = view, view.pose.time_s
         step_s = time_s - previous.pose.time_s if previous else 0.0
-        self._step_s = max(step_s, 0.0)
+        self.step_s = max(step_s, 0.0)
         self._drop([step_s < -REWIND_S or track.has_lapsed(time_s) for track in self.tracks])
         if previous is None or not self.tracks:
             self._expected_m, self._expected_m2 = np.empty((0, 2)), np.empty((0, 2, 2))
@@ -61,7 +62,7 @@ class Tracker:
             self._filters.correct(list(sighting_of), *_stacked(list(sighting_of.values())))
         velocities, measured = self._filters.observed_velocities(), self._view.is_measured
         for row, track in enumerate(self.tracks):
-            track.weigh(sighting_of.get(row), self._step_s, self._settings)
+            track.weigh(sighting_of.get(row), self.step_s, self._settings)
             if track.established and track.is_firmly_seen:
                 track.velocity = velocities[row] if measured else (0.0, 0.0, None)
         taken, least_score = set(sighting_of.values()), self._settings.neutral_score - FAINT_MARGIN
@@ -88,7 +89,7 @@ class Tracker:
         here_m, right_m, below_m = planes_m.reshape(3, -1, 2)
         bias_m = points.bias_m[: len(here_m)]
         if view.shares_basis_with(previous):
-            self._filters.predict(self._step_s, here_m - previous.look(old_xy)[0], view.is_measured)
+            self._filters.predict(self.step_s, here_m - previous.look(old_xy)[0], view.is_measured)
         else:
             self._filters = Filters()
             self._filters.start(here_m, bias_m, np.full(len(here_m), RESTART_SIGMA_M), view.is_measured)

@@ -60,7 +60,7 @@ class FindsBoxes(Protocol):
     @property
     def class_names(self) -> tuple[str, ...]: ...
 
-    def detect(self, image: Image, follow_xyxy: FloatArray | None = None) -> Detections: ...
+    def detect(self, image: Image, follow_xyxy: FloatArray, step_s: float) -> Detections: ...
 
 
 class Watch:
@@ -238,7 +238,7 @@ class Watch:
 
     def _detect(self, image: Image, follow_xyxy: FloatArray) -> Detections:
         try:
-            detections, self._eyes.model_fault = self._detector.detect(image, follow_xyxy), None
+            detections, self._eyes.model_fault = self._detector.detect(image, follow_xyxy, self._tracker.step_s), None
         except Exception as error:  # each runtime has its own kinds; open alerts and commands must outlive them
             detections, self._eyes.model_fault = Detections.empty(self._detector.class_names), str(error) or repr(error)
         return detections
