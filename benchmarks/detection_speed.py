@@ -5,6 +5,7 @@ runtimes: each runtime and search on the test frames. video: `detect` with its b
 """
 
 import argparse
+import os
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -86,7 +87,10 @@ def ours(variants: Sequence[dict[str, str]]) -> dict[str, Search]:
 def peers(class_names: tuple[str, ...]) -> dict[str, Search]:
     searches = {"YOLO11n int8, full size": int8_peer(class_names)}
     try:
-        searches["YOLO11n with SAHI"] = sahi_peer(class_names)
+        cores = len(os.sched_getaffinity(0))
+        searches["YOLO11n with SAHI, given every core"] = sahi_peer(class_names, cores)
+        # Left to itself, Ultralytics keeps one core idle.
+        searches["YOLO11n with SAHI, as installed"] = sahi_peer(class_names, min(max(cores - 1, 1), 8))
     except ImportError as error:
         print(f"SAHI is left out, as {error.name} is not installed")
     return searches

@@ -51,7 +51,7 @@ def int8_peer(class_names: tuple[str, ...]) -> Search:
     return search
 
 
-def sahi_peer(class_names: tuple[str, ...]) -> Search:
+def sahi_peer(class_names: tuple[str, ...], threads: int) -> Search:
     """The peer as most users run it. ImportError without the packages ultralytics and sahi."""
     os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", YOLO_CONFIG_DIR=gettempdir())
     import torch
@@ -64,7 +64,7 @@ def sahi_peer(class_names: tuple[str, ...]) -> Search:
     )
 
     def search(image: Image) -> Detections:
-        torch.set_num_threads(len(os.sched_getaffinity(0)))  # Ultralytics would leave one core idle
+        torch.set_num_threads(threads)
         result = get_sliced_prediction(
             cv2.cvtColor(image, cv2.COLOR_BGR2RGB),
             model,

@@ -158,3 +158,12 @@ def test_a_fast_video_reads_each_thing_ten_times_a_second_and_shows_it_in_every_
         assert found_at(found, np.add(PLACES[1:2], (8 * frame, 0))) == [1]
     assert len(cuts) == reads
     assert not detector.detect(swimmers([]), step_s=step_s).is_person.any()
+
+
+def test_looking_ahead_changes_no_result_and_spares_the_lookout(monkeypatch):
+    detector, picture = Detector(), swimmers(PLACES)
+    expected = detector.detect(picture)
+    detector.look_ahead(picture)
+    detector.look_ahead(water())
+    monkeypatch.delattr(cascade, "find_leads")
+    assert np.array_equal(detector.detect(picture).boxes_xyxy, expected.boxes_xyxy)

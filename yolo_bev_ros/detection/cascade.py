@@ -1,5 +1,7 @@
 """The default search: the lookout looks everywhere cheaply, then YOLO-BEV looks closely at its leads."""
 
+import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -23,6 +25,7 @@ STRONG_CELL_SCORE = 0.7
 EDGE_PX = 2  # a box that comes this near a window's edge is cut off by it
 SMALLEST_BOX_PX = 9  # in a window; anything smaller belongs to a window with more zoom
 DECODED_AT_ONCE = 64
+FRAMES_AHEAD = 4
 
 
 class Cascade:
@@ -31,10 +34,16 @@ class Cascade:
         self._manifest = manifest
         self._min_lead_score = settings.min_lead_score
         self._turns, self._recent = Turns(settings.window_budget), RecentAnswers()
+        self._lookout_lock = threading.Lock()
+        self._ahead: deque[tuple[Image, Leads]] = deque(maxlen=FRAMES_AHEAD)
+
+    def look_ahead(self, image: Image) -> None:
+        self._ahead.append((image, self._find_leads(image)))
 
     def search(self, image: Image, follow_xyxy: FloatArray, step_s: float | None) -> Detections:
         """`step_s` is the time since the video's last frame. A still has none, and every lead gets its window."""
-        leads = find_leads(image, self._networks.lookout)
+        known = [leads for seen, leads in self._ahead.copy() if seen is image]
+        leads = known[-1] if known else self._find_leads(image)
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
         answers: Iterable[Cells]
         if step_s is None:
@@ -47,6 +56,10 @@ class Cascade:
             return Detections.empty(self._manifest.class_names)
         found = self._decoded(windows, iter(answers))
         return _with_both_opinions(merged(within_frame(found, image.shape)), leads)
+
+    def _find_leads(self, image: Image) -> Leads:
+        with self._lookout_lock:
+            return find_leads(image, self._networks.lookout)
 
     def _read(self, image: Image, windows: Windows) -> Iterator[Cells]:
         return self._networks.detector(cut_window(image, *place) for place in windows)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from contextlib import suppress
 from functools import partial
 
 import cv2
@@ -78,6 +79,12 @@ class Detector:
         Given `step_s`, the time since the last frame, a fast video shares its windows between frames.
         """
         return self._search(image, follow_xyxy, min_score, step_s if step_s > 0 else math.inf)
+
+    def look_ahead(self, image: Image) -> None:
+        """Runs the lookout on a coming frame, from another thread than `detect`. The image must not change after."""
+        if self._settings.search == "cascade":
+            with suppress(Exception):  # `detect` meets the same fault, and raises it
+                self._cascade.look_ahead(_as_bgr(image))
 
     def detect_still(self, image: Image, min_score: float | None = None) -> Detections:
         """For a picture with no next frame: every worthwhile lead gets its window."""

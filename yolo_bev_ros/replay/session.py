@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
@@ -17,10 +17,12 @@ from yolo_bev_ros.records import (
     Detections,
     EventKind,
     FloatArray,
+    Frame,
     FrameResult,
     Image,
     Level,
     Origin,
+    Record,
     Situation,
 )
 from yolo_bev_ros.replay.folder import SUMMARY, clear, write_exports
@@ -29,7 +31,7 @@ from yolo_bev_ros.replay.recorder import Recorder
 from yolo_bev_ros.replay.summary import Summary
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.nmea_input import with_ship_input
-from yolo_bev_ros.sources.recordings import Recording
+from yolo_bev_ros.sources.recordings import Recording, read_ahead
 from yolo_bev_ros.watch import Watch
 from yolo_bev_ros.watch.core import FindsBoxes
 
@@ -46,6 +48,13 @@ class _StillDetector(Detector):
         return self.detect_still(image, min_score)
 
 
+def _looked_at(records: Iterable[Record], detector: Detector) -> Iterator[Record]:
+    for record in records:
+        if isinstance(record, Frame):
+            detector.look_ahead(record.image)
+        yield record
+
+
 class Replay:
     """A context manager. Its alerts are tests, and never enter the ship's log."""
 
@@ -57,8 +66,8 @@ class Replay:
         self._tracks = TrackRecorder(Origin.REPLAY, keep_tentative=self._is_still)
         self._summary = Summary(recording.name, recording.topics)
         with ExitStack() as parts:
-            detector = detector or (_StillDetector if self._is_still else Detector)(settings.detection)
-            self.watch = parts.enter_context(Watch(settings, Origin.REPLAY, detector))
+            self._detector = detector or (_StillDetector if self._is_still else Detector)(settings.detection)
+            self.watch = parts.enter_context(Watch(settings, Origin.REPLAY, self._detector))
             self._ship = ShipSystems(settings.ship, self._note_link)
             parts.callback(self._ship.close)
             self.watch.add_listener(self._ship.send)
@@ -108,6 +117,8 @@ class Replay:
 
     def _results(self, rate: float) -> Generator[FrameResult, None, None]:
         records = with_ship_input(self._recording, self._settings.ship, self._note_link)
+        if isinstance(self._detector, Detector) and self._recording.kind != "stream":
+            records = read_ahead(_looked_at(records, self._detector))
         yield from self.watch.run(paced(records, rate) if rate else records)
 
     def _record(

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.message_types import Message, header
 from yolo_bev_ros.outputs.messages import (
     Output,
@@ -29,8 +30,10 @@ ANNOTATED_FORMS = {Output.ANNOTATED: image_message, Output.ANNOTATED_JPEG: jpeg_
 class FramePipeline:
     """Decoding, detection and drawing have a thread each, so that neither of the others holds detection up."""
 
-    def __init__(self, watch: Watch, settings: NodeSettings, publishers: Publishers, troubles: Troubles) -> None:
-        self._watch, self._settings = watch, settings
+    def __init__(
+        self, watch: Watch, detector: Detector, settings: NodeSettings, publishers: Publishers, troubles: Troubles
+    ) -> None:
+        self._watch, self._detector, self._settings = watch, detector, settings
         self._publishers, self._troubles = publishers, troubles
         self._drawing = NewestWorker("drawing", self._draw)
         self._detection = NewestWorker("detection", self._detect)
@@ -53,6 +56,7 @@ class FramePipeline:
 
     def _hand_over(self, frame: Frame, image_header: Message) -> None:
         """Waiting spares the decoding of frames that would only be dropped."""
+        self._detector.look_ahead(frame.image)
         self._detection.offer((frame, image_header))
         self._detection.wait_until_taken(LONGEST_WAIT_S)
 

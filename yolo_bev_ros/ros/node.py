@@ -32,7 +32,7 @@ class DetectNode(Node):
     def __init__(self) -> None:
         super().__init__("detect")
         settings, problems = read_settings(self, sys.argv)
-        self._settings, detector = build_detector(settings, problems)
+        self._settings, self._detector = build_detector(settings, problems)
         declare_settings(self, self._settings)
         self._troubles = Troubles(self.get_logger())
         self._converter = MessageConverter(self._settings)
@@ -41,7 +41,7 @@ class DetectNode(Node):
         self._clock_moved = 0, time.monotonic()
         with ExitStack() as running:
             self._watch = running.enter_context(
-                Watch(self._settings, self._origin, detector, name=self.get_namespace())
+                Watch(self._settings, self._origin, self._detector, name=self.get_namespace())
             )
             self._report_parameters(problems)
             self._start_outputs(running)
@@ -49,7 +49,7 @@ class DetectNode(Node):
             self._running = running.pop_all()
         Services(self, self._watch, self._troubles)
         self.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self.get_logger().info(f"on watch ({self._origin.value}), detecting with {detector.runtime}")
+        self.get_logger().info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
 
     def destroy_node(self) -> None:
         self._running.close()
@@ -71,7 +71,7 @@ class DetectNode(Node):
         )
         reporter.start()
         running.callback(reporter.stop)
-        self._frames = FramePipeline(self._watch, self._settings.node, publishers, self._troubles)
+        self._frames = FramePipeline(self._watch, self._detector, self._settings.node, publishers, self._troubles)
         running.callback(self._frames.stop)
 
     def _start_links(self, running: ExitStack) -> None:
