@@ -48,6 +48,7 @@ setup(
             "pycocotools",
             "pynmea2",
             "pytest",
+            "pytest-xdist",
             "ruff",
             "types-PyYAML",
         ],

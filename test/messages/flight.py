@@ -70,7 +70,7 @@ class RedSpotFinder:
 
     runtime, class_names = "red spot", ("person",)
 
-    def detect(self, image, follow_xyxy, step_s):
+    def detect(self, image, *_):
         rows, columns = np.nonzero(cv2.subtract(image[..., 2], image[..., 0]) > 120)
         if not len(rows):
             return Detections.empty()

@@ -10,8 +10,8 @@ from yolo_bev_ros.settings.section import Section
 class SearchSettings(Section):
     pattern: Literal["expanding_square", "sector"] = "expanding_square"
     """The search that is planned round the datum."""
-    min_person_px: float = Field(10.0, ge=4, le=100)
-    """Water where a 1.7 m person would be shorter than this is not searched."""
+    min_person_px: float = Field(17.0, ge=4, le=100)
+    """Water where a 1.7 m person would be shorter than this is not searched. A swimmer shows half of that."""
     current_speed_mps: float | None = Field(None, ge=0, le=10)
     """The surface current, used while the ship's instruments give none."""
     current_towards_deg: float | None = Field(None, ge=0, le=360)
