@@ -28,7 +28,7 @@ def plain_surroundings(monkeypatch):
     monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser

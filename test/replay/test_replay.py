@@ -41,7 +41,7 @@ def simulated_bag(tmp_path_factory):
 
 
 def replayed(source, folder, detector=None, settings=None, **options):
-    settings = settings or settings_with(position__deck_height_m=flight.DECK_M)
+    settings = settings or settings_with(position__deck_height_m=flight.DECK_M, search__min_person_px=10)
     with open_recording(source, settings) as recording, Replay(recording, settings, detector) as replay:
         return replay.run(results_folder(recording, folder, options.pop("overwrite", False)), **options)
 
