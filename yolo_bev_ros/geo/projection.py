@@ -95,11 +95,12 @@ def positions_of(pose: Pose, points: SeaPoints) -> list[Position | None]:
     """None for a point near or above the horizon."""
     ranges_m = np.hypot(*points.offsets_m.T)
     covariances_m2 = points.bias_m @ points.bias_m.transpose(0, 2, 1) + np.eye(2) * points.noise_m[:, None, None] ** 2
-    longitudes_deg, latitudes_deg = (np.full(len(ranges_m), deg) for deg in (pose.longitude_deg, pose.latitude_deg))
+    longitudes_deg, latitudes_deg = ([deg] * len(ranges_m) for deg in (pose.longitude_deg, pose.latitude_deg))
     if pose.yaw_deg is None:  # each lies anywhere on a circle round the drone
         sigmas_m = ranges_m / math.sqrt(CHI_SQUARE_95) + np.sqrt(np.trace(covariances_m2, axis1=1, axis2=2) / 2)
         covariances_m2 = np.eye(2) * sigmas_m[:, None, None] ** 2
     else:
+        # Lists, as pyproj takes an array of one for a number, which NumPy warns of.
         longitudes_deg, latitudes_deg, _ = WGS84.fwd(longitudes_deg, latitudes_deg, points.bearings_deg, ranges_m)
     rows = np.column_stack((latitudes_deg, longitudes_deg, covariances_m2.reshape(-1, 4)[:, (0, 3, 1)])).tolist()
     return [Position(*row) if on_sea else None for row, on_sea in zip(rows, points.on_sea, strict=True)]
