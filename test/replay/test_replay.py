@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from urllib.request import ProxyHandler, build_opener
 
 import av
@@ -213,4 +214,7 @@ def test_the_console_stays_up_after_the_recording_until_told_to_stop(simulated_b
             assert b"<html" in build_opener(ProxyHandler({})).open(url, timeout=30).read().lower()
         finally:
             process.send_signal(signal.SIGTERM)
-        assert process.wait(30) == 0
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(30)
+            process.kill()
+        assert process.wait() == 0

@@ -1,6 +1,6 @@
 """One replay: the watch, and everything that listens to it."""
 
-import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, nullcontext, suppress
@@ -113,7 +113,8 @@ class Replay:
     def serve_until_interrupted(self) -> None:
         """Keeps the console and the ship's links up after the recording has ended."""
         with ticking(self.watch), suppress(KeyboardInterrupt):
-            threading.Event().wait()
+            while True:
+                time.sleep(0.2)  # an endless wait would miss a signal that lands on another thread
 
     def _results(self, rate: float) -> Generator[FrameResult, None, None]:
         records = with_ship_input(self._recording, self._settings.ship, self._note_link)
