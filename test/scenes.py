@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yolo_bev_ros.detection.boxes import centres_of
+from yolo_bev_ros.records.boxes import centres_of
 from yolo_bev_ros.sources.simulator.sprites import SPAN_M, shrunk, sprite
 
 PLAIN_LOOKS = (1, 2, 3, 4)

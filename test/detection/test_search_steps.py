@@ -7,11 +7,11 @@ from hypothesis.extra.numpy import arrays
 from yolo_bev_ros.detection import leads
 from yolo_bev_ros.detection.cascade import windows_for
 from yolo_bev_ros.detection.merging import merged
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.detection.turns import Turns
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window
 from yolo_bev_ros.records import Detections
+from yolo_bev_ros.records.boxes import points_in_boxes
 
 POINTS = arrays(float, st.tuples(st.integers(0, 12), st.just(2)), elements=st.integers(0, 20))
 

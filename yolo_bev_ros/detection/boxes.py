@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from yolo_bev_ros.detection.model_file import HeadLevel, Manifest
 from yolo_bev_ros.detection.runtimes.network import Cells
 from yolo_bev_ros.records import PERSON, Detections, FloatArray
+from yolo_bev_ros.records.boxes import centres_of
 
 OBJECT_FIELD = 4
 LOWEST_SCORE = 0.01
@@ -67,14 +68,6 @@ def _priors(levels: tuple[HeadLevel, ...], height_px: int, width_px: int) -> Flo
         cell = np.column_stack((column, row, np.ones_like(row))) * level.stride_px
         tables.append(np.hstack((cell, np.array(level.anchors_px)[anchor])))
     return np.vstack(tables)
-
-
-def centres_of(boxes_xyxy: FloatArray) -> FloatArray:
-    return (boxes_xyxy[:, :2] + boxes_xyxy[:, 2:]) / 2
-
-
-def sizes_of(boxes_xyxy: FloatArray) -> FloatArray:
-    return boxes_xyxy[:, 2:] - boxes_xyxy[:, :2]
 
 
 def joined(parts: Sequence[Detections]) -> Detections:

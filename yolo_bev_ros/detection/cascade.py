@@ -9,16 +9,16 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.boxes import LOWEST_SCORE, centres_of, decode, joined, sizes_of, within_frame
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode, joined, within_frame
 from yolo_bev_ros.detection.leads import CELL_PX, Leads, find_leads
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.model_file import Manifest
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.detection.recent import RecentAnswers
 from yolo_bev_ros.detection.runtimes.network import Cells, Networks
 from yolo_bev_ros.detection.turns import Turns
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
 from yolo_bev_ros.records import Detections, FloatArray, Image
+from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 from yolo_bev_ros.settings.detection import DetectionSettings
 
 STRONG_CELL_SCORE = 0.7

@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.boxes import centres_of, sizes_of
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.records import Detections, FloatArray
+from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 
 SAME_THING_IOU = 0.45
 VOTING_IOU = 0.5

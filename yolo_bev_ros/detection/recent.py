@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.detection.runtimes.network import Cells
 from yolo_bev_ros.detection.windows import Windows
 from yolo_bev_ros.records import FloatArray
+from yolo_bev_ros.records.boxes import points_in_boxes
 
 FRESH_S = 0.09
 MAX_MOTION_PX = 24.0

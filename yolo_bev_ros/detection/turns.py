@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.detection.windows import Windows
+from yolo_bev_ros.records.boxes import points_in_boxes
 
 MAX_MOTION_PX = 128.0
 PX_PER_OCTAVE = 32.0  # how far apart two leads count when one has twice the other's zoom

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.records import FloatArray, Image
+from yolo_bev_ros.records.boxes import points_in_boxes
 
 WINDOW_PX = 96
 TARGET_PX = 30.0

@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from scipy.optimize import linear_sum_assignment
 
-from yolo_bev_ros.detection.boxes import sizes_of
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import Labels, overlaps
 from yolo_bev_ros.records import PERSON, Detections
+from yolo_bev_ros.records.boxes import sizes_of
 
 SHIPPED_RECALL = Path(__file__).with_name("shipped_recall.json")
 LENGTHS_PX = (0, 6, 9, 12, 16, 20, 26, 34, 48)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yolo_bev_ros.detection.boxes import centres_of, sizes_of
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.records import Detections
+from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 
 SURE_SCORE = 0.6
 """On the validation flights, no open water scores this much."""

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from yolo_bev_ros.detection.boxes import OBJECT_FIELD, centres_of, sigmoid, sizes_of
+from yolo_bev_ros.detection.boxes import OBJECT_FIELD, sigmoid
 from yolo_bev_ros.detection.leads import find_leads
-from yolo_bev_ros.detection.neighbours import points_in_boxes
 from yolo_bev_ros.detection.runtimes.network import Networks
 from yolo_bev_ros.detection.windows import cut_window, plan_windows
 from yolo_bev_ros.records import FloatArray
+from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 from yolo_bev_ros.training.scenes import Scene
 
 MOST_DECOYS = 24

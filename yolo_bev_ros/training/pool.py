@@ -14,11 +14,11 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from yolo_bev_ros.detection.boxes import centres_of, sizes_of
 from yolo_bev_ros.detection.windows import TARGET_PX
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.model.torch_runtime import as_planes
 from yolo_bev_ros.records import PERSON, FloatArray
+from yolo_bev_ros.records.boxes import centres_of, sizes_of
 from yolo_bev_ros.sources.simulator.textures import log_uniform
 from yolo_bev_ros.training.augmentation import in_weather, onto_other_water, through_camera
 from yolo_bev_ros.training.data.frames import LabelledFrame
