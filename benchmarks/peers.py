@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from functools import cache
-from math import ceil
 from tempfile import gettempdir
 
 import cv2
@@ -17,8 +16,8 @@ from yolo_bev_ros.records import Detections, Image
 Search = Callable[[Image], Detections]
 
 PEERS = SHARED / "peers"
-FULL_SIDE_PX = 1920
-SLICE_PX = 640
+ONNX_PEER, ONNX_PEER_NAME = PEERS / "yolo11n.onnx", "YOLO11n ONNX, sliced"
+STRIDE_PX, SLICE_PX = 32, 640
 NMS_IOU = 0.5
 PADDING = (114, 114, 114)
 
@@ -37,9 +36,8 @@ def int8_peer(class_names: tuple[str, ...]) -> Search:
         return core.compile_model(model, "CPU", {"PERFORMANCE_HINT": "LATENCY"}).create_infer_request()
 
     def search(image: Image) -> Detections:
-        assert image.shape[1] == FULL_SIDE_PX
-        below_px = ceil(image.shape[0] / 32) * 32 - image.shape[0]
-        padded = cv2.copyMakeBorder(image, 0, below_px, 0, 0, cv2.BORDER_CONSTANT, value=PADDING)
+        below_px, right_px = (-side_px % STRIDE_PX for side_px in image.shape[:2])
+        padded = cv2.copyMakeBorder(image, 0, below_px, 0, right_px, cv2.BORDER_CONSTANT, value=PADDING)
         columns = request_for(padded.shape).infer(padded[None], share_inputs=True, share_outputs=True)[0][0]
         rows = columns[:, columns[4:].max(0) > LOWEST_SCORE].T.astype(float)
         corners, scores, class_ids = rows[:, :2] - rows[:, 2:4] / 2, rows[:, 4:].max(1), rows[:, 4:].argmax(1)
@@ -51,7 +49,7 @@ def int8_peer(class_names: tuple[str, ...]) -> Search:
     return search
 
 
-def sahi_peer(class_names: tuple[str, ...], threads: int) -> Search:
+def sahi_peer(class_names: tuple[str, ...], threads: int, device: str = "cpu") -> Search:
     """The peer as most users run it. ImportError without the packages ultralytics and sahi."""
     os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", YOLO_CONFIG_DIR=gettempdir())
     import torch
@@ -60,7 +58,7 @@ def sahi_peer(class_names: tuple[str, ...], threads: int) -> Search:
     from sahi.predict import get_sliced_prediction
 
     model = AutoDetectionModel.from_pretrained(
-        "ultralytics", model_path=str(PEERS / "yolo11n.pt"), confidence_threshold=LOWEST_SCORE, device="cpu"
+        "ultralytics", model_path=str(PEERS / "yolo11n.pt"), confidence_threshold=LOWEST_SCORE, device=device
     )
 
     def search(image: Image) -> Detections:
