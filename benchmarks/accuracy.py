@@ -15,9 +15,9 @@ from yolo_bev_ros.evaluation.boxes import BoxScorer, Labels
 from yolo_bev_ros.evaluation.coco_files import read_coco
 from yolo_bev_ros.evaluation.coco_labels import CocoLabels
 from yolo_bev_ros.evaluation.metrics import box_metrics, shown
-from yolo_bev_ros.evaluation.pictures import read_picture
 from yolo_bev_ros.model.agreement import SURE_SCORE, Agreement
 from yolo_bev_ros.records import Image
+from yolo_bev_ros.sources.pictures import read_picture
 
 ALL = "all"
 COLUMNS = ("labels", "ap50", "recall", "false_per_frame")

@@ -23,8 +23,8 @@ from yolo_bev_ros.message_types import Message, header, make
 from yolo_bev_ros.outputs.bag_writer import BagWriter
 from yolo_bev_ros.records import Frame, Image
 from yolo_bev_ros.sources.simulator import Scenario, Simulator, Story
-from yolo_bev_ros.sources.simulator.topics import CAMERA_FRAME, JPEG_QUALITY, topic_and_message
-from yolo_bev_ros.sources.simulator.truth import TRUTH_TOPIC, truth_message
+from yolo_bev_ros.sources.simulator.topics import JPEG_QUALITY, topic_and_message
+from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME, TRUTH_TOPIC, truth_message
 
 Item = TypeVar("Item")
 Sent = tuple[float, str, Item]
@@ -86,7 +86,7 @@ def lap(case: Case, with_truth: bool = False) -> list[Sent[Message]]:
             forwards.append((round(record.time_s - Scenario.start_s, 4), *published))
     for flown_s in (index / case.fps for index in range(CLIP_S * case.fps + 1) if with_truth):
         truth = simulator.truth(Scenario.start_s + flown_s)
-        forwards.append((flown_s, TRUTH_TOPIC, truth_message(truth, CAMERA_FRAME)))
+        forwards.append((flown_s, TRUTH_TOPIC, truth_message(truth, SIMULATED_CAMERA_FRAME)))
     backwards = [(2 * CLIP_S - flown_s, *rest) for flown_s, *rest in forwards if 0 < flown_s < CLIP_S]
     camera = [(index / case.fps, IMAGE_TOPIC, message) for index, message in enumerate(_image_messages(case))]
     return sorted(forwards + backwards + camera, key=lambda sent: sent[0])
@@ -138,7 +138,11 @@ def _h264_packets(case: Case) -> list[bytes]:
 
 def _image_messages(case: Case) -> list[Message]:
     def compressed(data: bytes) -> Message:
-        fields = {"header": header(0, CAMERA_FRAME), "format": case.encoding, "data": np.frombuffer(data, np.uint8)}
+        fields = {
+            "header": header(0, SIMULATED_CAMERA_FRAME),
+            "format": case.encoding,
+            "data": np.frombuffer(data, np.uint8),
+        }
         return make("sensor_msgs/msg/CompressedImage", **fields)
 
     @cache

@@ -12,9 +12,9 @@ from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.runtimes import onnx_runtime
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.coco_files import read_coco
-from yolo_bev_ros.evaluation.pictures import read_picture
 from yolo_bev_ros.model.agreement import Agreement
 from yolo_bev_ros.settings.detection import DetectionSettings
+from yolo_bev_ros.sources.pictures import read_picture
 
 PLACES = [(100, 80), (320, 200), (560, 300)]
 needs_onnxruntime = pytest.mark.skipif(

@@ -65,7 +65,7 @@ def test_scores_equal_those_of_pycocotools(tmp_path, seed):
 def test_real_frames_score_as_pycocotools_scores_the_same_boxes(shared, tmp_path):
     from yolo_bev_ros.detection import Detector
     from yolo_bev_ros.evaluation.coco_files import coco_results
-    from yolo_bev_ros.evaluation.pictures import read_picture
+    from yolo_bev_ros.sources.pictures import read_picture
 
     folder = shared / "data/frames/seadronessee-val"
     content = json.loads((folder / "annotations.json").read_text())

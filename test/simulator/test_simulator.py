@@ -12,7 +12,7 @@ from yolo_bev_ros.geo.geoid import geoid_height_m
 from yolo_bev_ros.message_types import deserialize, serialize
 from yolo_bev_ros.records import Attitude, Calibration, Current, Fix, Frame, LatLon, RelativeAltitude, ShipFix, Wind
 from yolo_bev_ros.sources.simulator import ANTENNA_HEIGHT_M, DECK_HEIGHT_M, Scenario, Simulator, Story
-from yolo_bev_ros.sources.simulator.truth import TRUTH_TYPE, truth_from_message, truth_message
+from yolo_bev_ros.sources.truth import TRUTH_TYPE, truth_from_message, truth_message
 
 SMALL = {"width_px": 642, "height_px": 361}
 WGS84 = Geod(ellps="WGS84")

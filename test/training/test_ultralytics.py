@@ -11,8 +11,8 @@ import torch
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import overlaps
-from yolo_bev_ros.evaluation.pictures import read_picture
 from yolo_bev_ros.settings.detection import DetectionSettings
+from yolo_bev_ros.sources.pictures import read_picture
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

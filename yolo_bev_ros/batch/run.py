@@ -14,11 +14,11 @@ from yolo_bev_ros.batch.inputs import Input
 from yolo_bev_ros.batch.results import ResultsWriter
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.pictures import read_picture
 from yolo_bev_ros.outputs.drawing import draw_detections
 from yolo_bev_ros.outputs.video_writer import VideoWriter
 from yolo_bev_ros.records import Detections, Frame, Image
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.sources.pictures import read_picture
 from yolo_bev_ros.sources.recordings import read_ahead
 from yolo_bev_ros.sources.video import open_video
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from yolo_bev_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from yolo_bev_ros.evaluation.report import Table
+    from yolo_bev_ros.evaluation.tables import Table
     from yolo_bev_ros.training.data.split import Split
 
 Options = TypeVar("Options", bound=BaseModel)
@@ -81,7 +81,7 @@ def read_and_split(
 
 
 def split_table(split: "Split", each_flight: bool) -> "Table":
-    from yolo_bev_ros.evaluation.report import Table
+    from yolo_bev_ros.evaluation.tables import Table
     from yolo_bev_ros.training.data.split import by_flight, count_people
 
     rows = [

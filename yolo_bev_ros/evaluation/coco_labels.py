@@ -13,7 +13,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import Labels
 from yolo_bev_ros.evaluation.coco_files import CocoAnnotation, CocoFile, CocoId, CocoImage
 from yolo_bev_ros.records import FloatArray
-from yolo_bev_ros.sources.simulator.truth import TrueObject, TruthFrame
+from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
 
 FRAME_KEYS = ("frame_no", "frame_index", "frame_id", "frame")
 

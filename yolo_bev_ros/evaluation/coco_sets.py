@@ -19,12 +19,12 @@ from yolo_bev_ros.evaluation.coco_files import MAX_FILE_BYTES, CocoFile, CocoId,
 from yolo_bev_ros.evaluation.coco_labels import CocoLabels, corners_xyxy
 from yolo_bev_ros.evaluation.metrics import box_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation
-from yolo_bev_ros.evaluation.pictures import read_picture
 from yolo_bev_ros.evaluation.recall_by_size import count_found, no_people_yet
 from yolo_bev_ros.evaluation.timing import Stopwatch
 from yolo_bev_ros.evaluation.weather import CLEAR, Weather
 from yolo_bev_ros.records import PERSON, Detections, Image
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.sources.pictures import read_picture
 
 USUAL_NAMES = ("annotations.json", "_annotations.coco.json")
 

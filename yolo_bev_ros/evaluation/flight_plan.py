@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from yolo_bev_ros.evaluation.recall_by_size import SizeClass
-from yolo_bev_ros.evaluation.report import Table
+from yolo_bev_ros.evaluation.tables import Table
 from yolo_bev_ros.geo.search_patterns import SPACING_RATIO
 from yolo_bev_ros.records import Calibration
 

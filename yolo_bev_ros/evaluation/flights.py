@@ -16,7 +16,7 @@ from yolo_bev_ros.evaluation.ship import MATCH_RADIUS_M, ShipScorer
 from yolo_bev_ros.evaluation.timing import Stopwatch
 from yolo_bev_ros.records import Detections, FloatArray, Frame, Image, LatLon, Level, Origin, Record, Situation
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.simulator.truth import TruthFrame
+from yolo_bev_ros.sources.truth import TruthFrame
 from yolo_bev_ros.watch import Watch
 
 Truth = Callable[[float], TruthFrame | None]

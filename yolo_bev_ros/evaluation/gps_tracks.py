@@ -15,7 +15,7 @@ from yolo_bev_ros.evaluation.track_csv import TrackPoint, read_csv_points
 from yolo_bev_ros.evaluation.track_times import utc_text
 from yolo_bev_ros.geo.earth import WGS84
 from yolo_bev_ros.records import PERSON, Fix, FloatArray, LatLon
-from yolo_bev_ros.sources.simulator.truth import TrueObject, TruthFrame
+from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
 
 LONGEST_GAP_S = 120.0
 """A logger awash loses its lock; drift is slow enough to bridge this much."""

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from yolo_bev_ros.evaluation.boxes import Flags, overlaps
 from yolo_bev_ros.geo.earth import range_bearing
 from yolo_bev_ros.records import Contact, ContactState, FloatArray
-from yolo_bev_ros.sources.simulator.truth import TrueObject, TruthFrame
+from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
 
 BOX_REACH = 0.75
 """A contact is on a person if their centres are within this many of the person's lengths: a loose box still finds."""

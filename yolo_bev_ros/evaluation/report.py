@@ -2,31 +2,20 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from rich.console import Console
-from rich.table import Table as RichTable
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation import plots
 from yolo_bev_ros.evaluation.metrics import BOX_MEANINGS, SHIP_MEANINGS, SPEED_MEANINGS, Metrics, Threshold, shown
 from yolo_bev_ros.evaluation.outcome import FORMAT, Evaluation
 from yolo_bev_ros.evaluation.recall_by_size import SizeClass
+from yolo_bev_ros.evaluation.tables import Table, print_notes_and_tables
 
 PER_CLASS = ("labels", "ap", "ap50", "ap75", "ap_small", "ar_small", "precision", "recall")
 SIMULATED = "Simulated: these figures say nothing about real seas."
 MOST_ALERT_PICTURES = 48
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    numeric: Sequence[int] = (1,)
-    """The columns that are set to the right."""
 
 
 def tables_of(evaluation: Evaluation, thresholds: Sequence[Threshold]) -> list[Table]:
@@ -86,21 +75,6 @@ def print_tables(evaluation: Evaluation, thresholds: Sequence[Threshold] = ()) -
     lines = [f"{name}: {value}" for name, value in evaluation.about.items()] + [SIMULATED] * evaluation.simulated
     print(*lines, sep="\n")
     print_notes_and_tables(evaluation.notes, tables_of(evaluation, thresholds))
-
-
-def print_notes_and_tables(notes: Sequence[str], tables: Sequence[Table]) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 200
-    for note in notes:
-        console.print(f"note: {note}", soft_wrap=True)
-    for table in tables:
-        drawn = RichTable(title=f"\n{table.title}", title_justify="left", title_style="bold", box=None, pad_edge=False)
-        for index, title in enumerate(table.header):
-            drawn.add_column(title, justify="right" if index in table.numeric else "left", overflow="fold")
-        for row in table.rows:
-            drawn.add_row(*row, style="bold red" if row[-1] == "FAILED" else None)
-        console.print(drawn)
 
 
 def check_output(path: Path) -> None:

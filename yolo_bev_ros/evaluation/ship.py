@@ -12,7 +12,7 @@ from yolo_bev_ros.evaluation.pairing import Pairing, pair
 from yolo_bev_ros.geo.earth import mahalanobis_squared, offset_m, range_bearing
 from yolo_bev_ros.records import Alert, FrameResult, LatLon, Situation
 from yolo_bev_ros.records.places import CHI_SQUARE_95
-from yolo_bev_ros.sources.simulator.truth import TrueObject, TruthFrame
+from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
 
 MATCH_RADIUS_M = 30.0
 VERDICT_AFTER_S = 2.0

@@ -20,8 +20,7 @@ from yolo_bev_ros.evaluation.truth_topics import BoxTopic, find_truth_topics, fi
 from yolo_bev_ros.records import Frame, Record
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.recordings import Recording
-from yolo_bev_ros.sources.simulator.topics import CAMERA_FRAME
-from yolo_bev_ros.sources.simulator.truth import TRUTH_TYPE, TruthFrame
+from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME, TRUTH_TYPE, TruthFrame
 
 
 @dataclass(frozen=True)
@@ -144,6 +143,6 @@ def _is_simulated(recording: Recording) -> bool:
         return False
     try:
         first_image = recording.bag.decode(next(recording.bag.messages({recording.topics["image"]})))
-        return bool(first_image.header.frame_id == CAMERA_FRAME)
+        return bool(first_image.header.frame_id == SIMULATED_CAMERA_FRAME)
     except InputError:
         return False

@@ -9,7 +9,7 @@ from yolo_bev_ros.evaluation.gps_tracks import Track, tracks_from_points
 from yolo_bev_ros.evaluation.track_csv import TrackPoint
 from yolo_bev_ros.message_types import NANOSECONDS, seconds
 from yolo_bev_ros.sources.bags import Bag
-from yolo_bev_ros.sources.simulator.truth import TRUTH_TYPE, TruthFrame, truth_from_message
+from yolo_bev_ros.sources.truth import TRUTH_TYPE, TruthFrame, truth_from_message
 
 FIX_TYPE = "sensor_msgs/msg/NavSatFix"
 NO_FIX = -1

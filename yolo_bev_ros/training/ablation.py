@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from yolo_bev_ros.evaluation.report import Table
+from yolo_bev_ros.evaluation.tables import Table
 from yolo_bev_ros.model.architecture import Architecture
 from yolo_bev_ros.model.weight_files import load_networks
 from yolo_bev_ros.training.run_folder import RunFolder

@@ -9,7 +9,7 @@ from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.cascade import LOWEST_SCORE
 from yolo_bev_ros.evaluation.boxes import BoxScorer
 from yolo_bev_ros.evaluation.metrics import Metrics, box_metrics
-from yolo_bev_ros.evaluation.report import Table
+from yolo_bev_ros.evaluation.tables import Table
 from yolo_bev_ros.settings.alerts import AlertSettings
 from yolo_bev_ros.training.data.frames import LabelledFrame
 

@@ -32,7 +32,7 @@ def ablate(
     """Train the paper's four rows from scratch and compare them: YOLOv5, with PAN+, with C2fSESA, with RGSPP."""
     from yolo_bev_ros.cli.progress import progress_bar
     from yolo_bev_ros.detection.class_names import CLASS_NAMES
-    from yolo_bev_ros.evaluation.report import print_notes_and_tables
+    from yolo_bev_ros.evaluation.tables import print_notes_and_tables
 
     with shared.needing_torch():
         from yolo_bev_ros.model.architecture import Architecture

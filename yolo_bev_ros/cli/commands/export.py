@@ -26,7 +26,7 @@ def export(
 ) -> None:
     """Turn trained weights into a model file, checked against torch. Needs the extra `train`."""
     from yolo_bev_ros.detection.model_file import SUFFIX, write_model
-    from yolo_bev_ros.evaluation.pictures import read_picture
+    from yolo_bev_ros.sources.pictures import read_picture
 
     if out.suffix != SUFFIX:
         raise InputError(f"--out {out}: a model file's name ends in {SUFFIX}")

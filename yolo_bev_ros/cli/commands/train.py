@@ -47,7 +47,7 @@ def train(
 ) -> None:
     """Train on your own frames, and write a model file for the node. Needs the extra `train`."""
     from yolo_bev_ros.cli.progress import progress_bar
-    from yolo_bev_ros.evaluation.report import print_notes_and_tables
+    from yolo_bev_ros.evaluation.tables import print_notes_and_tables
 
     with shared.needing_torch():
         from yolo_bev_ros.model.architecture import Architecture
@@ -85,7 +85,7 @@ def train(
 
 
 def _report(results: "Results", folder: "RunFolder") -> None:
-    from yolo_bev_ros.evaluation.report import print_notes_and_tables
+    from yolo_bev_ros.evaluation.tables import print_notes_and_tables
     from yolo_bev_ros.training.scoring import ALL_FLIGHTS, comparison, figure, verdict
 
     print_notes_and_tables(results.notes, [])

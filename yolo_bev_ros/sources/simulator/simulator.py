@@ -17,8 +17,8 @@ from yolo_bev_ros.sources.simulator.sensors import Sensors, lat_lon
 from yolo_bev_ros.sources.simulator.ship import Vessel
 from yolo_bev_ros.sources.simulator.sprites import SPAN_M
 from yolo_bev_ros.sources.simulator.stories import set_stage
-from yolo_bev_ros.sources.simulator.topics import CAMERA_FRAME, topic_and_message
-from yolo_bev_ros.sources.simulator.truth import TRUTH_TOPIC, TrueObject, TruthFrame, truth_message
+from yolo_bev_ros.sources.simulator.topics import topic_and_message
+from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME, TRUTH_TOPIC, TrueObject, TruthFrame, truth_message
 
 CAMERA_LATENCY_S = 0.04
 """A picture arrives this long after its stamp."""
@@ -83,7 +83,7 @@ class Simulator:
             if published := topic_and_message(record, raw):
                 yield published[0], published[1].__msgtype__, arrival_s, published[1]
             if isinstance(record, Frame):
-                truth = truth_message(self.truth(record.time_s), CAMERA_FRAME)
+                truth = truth_message(self.truth(record.time_s), SIMULATED_CAMERA_FRAME)
                 yield TRUTH_TOPIC, truth.__msgtype__, arrival_s, truth
 
     @cached_property

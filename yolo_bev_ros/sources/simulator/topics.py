@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from yolo_bev_ros.message_types import Message, header, make
 from yolo_bev_ros.records import Attitude, Calibration, Fix, Frame, Record, RelativeAltitude, ShipFix
+from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME
 
-CAMERA_FRAME = "simulated_camera"
 JPEG_QUALITY = 85
 COVARIANCE_TYPE_DIAGONAL_KNOWN = 2
 
@@ -35,14 +35,16 @@ def topic_and_message(record: Record, raw: bool) -> tuple[str, Message] | None:
 def _raw_image(frame: Frame) -> Message:
     height, width, _ = frame.image.shape
     layout = {"height": height, "width": width, "encoding": "bgr8", "step": 3 * width}
-    return make("sensor_msgs/msg/Image", header=header(frame.time_s, CAMERA_FRAME), data=frame.image.ravel(), **layout)
+    return make(
+        "sensor_msgs/msg/Image", header=header(frame.time_s, SIMULATED_CAMERA_FRAME), data=frame.image.ravel(), **layout
+    )
 
 
 def _jpeg_image(frame: Frame) -> Message:
     _, jpeg = cv2.imencode(".jpg", frame.image, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))
     return make(
         "sensor_msgs/msg/CompressedImage",
-        header=header(frame.time_s, CAMERA_FRAME),
+        header=header(frame.time_s, SIMULATED_CAMERA_FRAME),
         format="bgr8; jpeg compressed bgr8",
         data=jpeg.ravel(),
     )
@@ -52,7 +54,7 @@ def _camera_info(lens: Calibration) -> Message:
     projection = np.array(((lens.fx_px, 0, lens.cx_px, 0), (0, lens.fy_px, lens.cy_px, 0), (0, 0, 1, 0)))
     return make(
         "sensor_msgs/msg/CameraInfo",
-        header=header(lens.time_s, CAMERA_FRAME),
+        header=header(lens.time_s, SIMULATED_CAMERA_FRAME),
         height=lens.height_px,
         width=lens.width_px,
         distortion_model="plumb_bob",

@@ -8,8 +8,8 @@ import numpy as np
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import Labels, areas_px2
-from yolo_bev_ros.evaluation.pictures import read_picture
 from yolo_bev_ros.records import Image
+from yolo_bev_ros.sources.pictures import read_picture
 
 Box = tuple[float, float, float, float, str, bool]
 """Left, top, right, bottom, class, and whether it is a region to ignore."""

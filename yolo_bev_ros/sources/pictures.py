@@ -11,6 +11,8 @@ from yolo_bev_ros.detection.detector import MAX_PIXELS, check_size
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Image
 
+STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
+
 
 def read_picture(path: Path, size_px: tuple[int | None, int | None] = (None, None)) -> Image:
     """Upright, by its EXIF orientation; but as stored if that is how it has the width and height that labels give."""

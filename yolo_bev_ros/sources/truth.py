@@ -15,6 +15,8 @@ from yolo_bev_ros.records import PERSON, LatLon
 
 TRUTH_TOPIC = "truth"
 TRUTH_TYPE = "vision_msgs/msg/Detection2DArray"
+SIMULATED_CAMERA_FRAME = "simulated_camera"
+"""Marks the simulator's pictures, so that a score on them is never taken for a real one."""
 EARTH_RADII_M = (6.3e6, 6.4e6)
 
 
@@ -61,11 +63,7 @@ def _detection(thing: TrueObject, time_s: float) -> Message:
     left, top, right, bottom = thing.box_xyxy or (0.0, 0.0, 0.0, 0.0)
     centre = make("vision_msgs/msg/Point2D", x=(left + right) / 2, y=(top + bottom) / 2)
     x, y, z = _to_earth_centred().transform(*thing.place[::-1], 0.0) if thing.place else (0.0, 0.0, 0.0)
-    pose = make(
-        "geometry_msgs/msg/Pose",
-        position=make("geometry_msgs/msg/Point", x=x, y=y, z=z),
-        orientation=make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
-    )
+    pose = make("geometry_msgs/msg/Pose", position=make("geometry_msgs/msg/Point", x=x, y=y, z=z))
     result = make(
         "vision_msgs/msg/ObjectHypothesisWithPose",
         hypothesis=make("vision_msgs/msg/ObjectHypothesis", class_id=thing.class_name, score=1.0),
