@@ -194,6 +194,13 @@ def paint(scene, thing, colour, inset_px=0):
     scene.image[top:bottom, left:right] = colour
 
 
+def fly_live(scene, seconds):
+    """With a corner of its picture flickering, so that it does not count as frozen."""
+    for _ in range(round(seconds * scene.rate_hz)):
+        scene.image[0, 0] ^= 1
+        scene.fly(0)
+
+
 @pytest.mark.parametrize(("head", "seconds"), [(None, 6), ((30, 30, 40), 0.3), ((40, 110, 240), 0.3)])
 def test_pure_foam_must_outlast_any_whitecap_but_a_head_in_a_splash_alerts_at_once(head, seconds):
     scene = scene_of(splash := Thing(5, 3, length_m=2))
@@ -201,10 +208,33 @@ def test_pure_foam_must_outlast_any_whitecap_but_a_head_in_a_splash_alerts_at_on
     paint(scene, splash, (235, 235, 230))
     if head:
         paint(scene, splash, head, inset_px=15)
-    scene.fly(seconds - 0.1)
+    fly_live(scene, seconds - 0.1)
     assert not scene.alerts
-    scene.fly(0.4)
+    fly_live(scene, 0.4)
     assert len(scene.alerts) == 1
+
+
+@pytest.mark.parametrize("rate_hz", [5, 60])
+def test_a_whitecap_over_someone_who_went_under_does_not_carry_their_alert_off(rate_hz):
+    scene = Scene([splash := Thing(5, 3, length_m=2)], origin=Origin.SIMULATION, rate_hz=rate_hz)
+    scene.fly(2)
+    went_under_s = scene.time_s
+    scene.image = scene.random.normal((90, 70, 30), 3, (HEIGHT_PX, WIDTH_PX, 3)).astype(np.uint8)
+    paint(scene, splash, (235, 235, 230))
+    fly_live(scene, 2)
+    (alert,) = scene.alerts
+    assert alert.last_seen_s - went_under_s < 0.3
+    assert not alert.in_view
+
+
+def test_a_sea_full_of_glints_does_not_hide_a_new_person(monkeypatch):
+    monkeypatch.setattr("yolo_bev_ros.tracking.tracker.MAX_TRACKS", 6)
+    scene = scene_of(*(Thing(east_m, -8, score=0.45) for east_m in range(-20, 20, 4)))
+    assert len(scene.fly(1).contacts) == 6
+    scene.things.append(Thing(5, 3))
+    assert len(scene.fly(1).contacts) == 6
+    (alert,) = scene.alerts
+    assert metres_between(alert.position, place(5, 3)) < 0.5
 
 
 @pytest.mark.parametrize("rival_score", [0.0, 0.7])

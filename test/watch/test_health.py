@@ -54,6 +54,17 @@ def test_a_frozen_picture_is_loud_and_does_not_drag_its_person_along():
     assert metres_between(alert.position, place(5, 3)) < 0.1
 
 
+def test_a_frozen_picture_neither_keeps_a_person_in_view_nor_makes_a_glint_last():
+    scene = Scene([Thing(5, 3), Thing(-5, 3, score=0.45)])
+    scene.image = scene.sea[:HEIGHT_PX]
+    scene.fly(2)
+    fresh_m = scene.alerts[0].position.ellipse_95[0]
+    scene.fly(30)
+    (alert,) = scene.alerts
+    assert not alert.in_view
+    assert alert.position.ellipse_95[0] > 2 * fresh_m
+
+
 def test_no_fix_is_loud_and_assumptions_are_named():
     scene = Scene(telemetry=("fix",))
     scene.fly(1)
@@ -71,7 +82,9 @@ def test_a_failed_model_is_loud_until_it_recovers():
     assert_loud(scene, "model", "division by zero")
     assert_not_searching(scene)
     del scene.detector.detect
-    scene.fly(0.1)
+    assert scene.fly(4).model_fault is None
+    assert_loud(scene, "model", "division by zero")
+    scene.fly(1.2)
     assert scene.check("model").level is Level.OK
 
 

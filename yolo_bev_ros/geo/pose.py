@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from yolo_bev_ros.geo.calibration import doubt_about, from_field_of_view, read_calibration_file, scaled_to
@@ -161,5 +161,7 @@ def _angles_between(before: Attitude, after: Attitude, fraction: float) -> tuple
     if before is after or before.yaw_deg is None or after.yaw_deg is None:
         nearer = after if fraction > 0.5 else before
         return nearer.yaw_deg, nearer.pitch_deg, nearer.roll_deg
-    first, second = (rotation_from_euler(*astuple(attitude)[1:]) for attitude in (before, after))
+    first, second = (
+        rotation_from_euler(each.yaw_deg or 0.0, each.pitch_deg, each.roll_deg) for each in (before, after)
+    )
     return euler_from_rotation(rotation_between(first, second, fraction))

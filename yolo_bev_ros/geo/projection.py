@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from yolo_bev_ros.geo.earth import WGS84
+from yolo_bev_ros.geo.earth import WGS84, east_north
 from yolo_bev_ros.geo.lens import undistort
 from yolo_bev_ros.geo.rotations import picture_heading_deg, rotation_from_euler
 from yolo_bev_ros.records import FloatArray, Pose, Position
@@ -53,57 +53,52 @@ def project(pose: Pose, pixels_xy: FloatArray) -> SeaPoints:
     """Pixel centres are whole numbers, as in OpenCV. With no heading, offsets are as if the camera faced north."""
     rotation = rotation_from_euler(pose.yaw_deg or 0.0, pose.pitch_deg, pose.roll_deg)
     plane_xy, lens_miss = undistort(pose.lens, pixels_xy)
-    to_east_north_down = rotation[[1, 0, 2]]
-    off_axis = plane_xy @ to_east_north_down[:, 1:].T
-    rays = off_axis + to_east_north_down[:, 0]
+    # Level vectors are complex numbers, east + i north, which halves the array operations in every frame.
+    (ahead_north, *across_north), (ahead_east, *across_east), (ahead_down, *across_down) = rotation.tolist()
+    off_axis, off_axis_down = plane_xy @ list(map(complex, across_east, across_north)), plane_xy @ across_down
+    rays, down = off_axis + complex(ahead_east, ahead_north), off_axis_down + ahead_down
 
-    level = np.hypot(rays[:, 0], rays[:, 1])
-    lowest_slope = math.tan(_min_depression_rad(pose))
-    on_sea = rays[:, 2] > level * lowest_slope
-    rays[:, 2] = np.maximum(rays[:, 2], np.maximum(level, 1e-6) * lowest_slope)
-    reach_m = pose.height_m / rays[:, 2]
-    offsets_m = _on_curved_sea(pose, rays, level)
+    least_down = np.maximum(np.abs(rays), 1e-6) * math.tan(_min_depression_rad(pose))
+    on_sea, down = down > least_down, np.maximum(down, least_down)
+    reach_m, spread = pose.height_m / down, rays / down
+    secant_squared = np.abs(spread) ** 2 + 1
+    offsets_m = spread * _drop_m(pose, secant_squared)
 
-    def moved_m(ray_change: FloatArray) -> FloatArray:
-        return reach_m[:, None] * (ray_change[:, :2] - rays[:, :2] * (ray_change[:, 2] / rays[:, 2])[:, None])
-
-    heading_rad = math.radians(picture_heading_deg(rotation))
-    east, north = math.sin(heading_rad), math.cos(heading_rad)
-    about_right = np.array(((0, 0, east), (0, 0, north), (-east, -north, 0)))
-    about_ahead = np.array(((0, 0, north), (0, 0, -east), (-north, east, 0)))
+    ahead = complex(*east_north(1.0, picture_heading_deg(rotation)))
+    along = spread * ahead.conjugate()
     sideways, inwards = _turn_sigmas(math.radians(pose.yaw_sigma_deg))
     # A wrong height also scales the effect of a wrong tilt.
-    tilt_rad = math.radians(pose.tilt_sigma_deg) * math.hypot(1, pose.height_sigma_m / pose.height_m)
+    tilt_m = math.radians(pose.tilt_sigma_deg) * math.hypot(pose.height_m, pose.height_sigma_m)
 
-    bias_m = np.zeros((len(rays), 2, len(BIAS_MEMORY_S)))
-    bias_m[:, 0, 0] = bias_m[:, 1, 1] = pose.horizontal_sigma_m
-    bias_m[..., 2] = offsets_m * (pose.height_sigma_m / pose.height_m)
-    bias_m[..., 3] = offsets_m[:, ::-1] * (sideways, -sideways)
-    bias_m[..., 4] = offsets_m * inwards
-    bias_m[..., 5] = moved_m(rays @ about_right.T) * tilt_rad
-    bias_m[..., 6] = moved_m(rays @ about_ahead.T) * tilt_rad
-    bias_m[..., 7] = moved_m(off_axis) * pose.focal_sigma_ratio
-    bias_m[..., 8] = pose.timing_sigma_m
+    bias_m = np.empty((len(rays), len(BIAS_MEMORY_S)), complex)
+    bias_m[:, :2] = pose.horizontal_sigma_m, 1j * pose.horizontal_sigma_m
+    bias_m[:, 2:5] = offsets_m[:, None] * (pose.height_sigma_m / pose.height_m, -1j * sideways, inwards)
+    bias_m[:, 5] = (ahead + spread * along.real) * tilt_m
+    bias_m[:, 6] = (1j * ahead + spread * along.imag) * -tilt_m
+    bias_m[:, 7] = (off_axis - spread * off_axis_down) * (reach_m * pose.focal_sigma_ratio)
+    bias_m[:, 8] = complex(*pose.timing_sigma_m)
 
     metres_per_px = reach_m / pose.lens.fx_px
-    foreshortening = np.linalg.norm(rays, axis=1) / rays[:, 2]
-    noise_m = (PIXEL_SIGMA_PX * metres_per_px + lens_miss * reach_m) * foreshortening
-    return SeaPoints(offsets_m, bias_m, metres_per_px, noise_m, on_sea)
+    noise_m = (PIXEL_SIGMA_PX * metres_per_px + lens_miss * reach_m) * np.sqrt(secant_squared)
+    bias_rows_m = bias_m[..., None].view(float).transpose(0, 2, 1).copy()
+    return SeaPoints(offsets_m[:, None].view(float), bias_rows_m, metres_per_px, noise_m, on_sea)
 
 
 def positions_of(pose: Pose, points: SeaPoints) -> list[Position | None]:
     """None for a point near or above the horizon."""
-    ranges_m = np.hypot(*points.offsets_m.T)
-    covariances_m2 = points.bias_m @ points.bias_m.transpose(0, 2, 1) + np.eye(2) * points.noise_m[:, None, None] ** 2
-    longitudes_deg, latitudes_deg = ([deg] * len(ranges_m) for deg in (pose.longitude_deg, pose.latitude_deg))
+    ranges_m, own_m2 = np.hypot(*points.offsets_m.T), points.noise_m**2
+    shared_m2 = points.bias_m @ points.bias_m.transpose(0, 2, 1)
+    east_m2, north_m2, cross_m2 = shared_m2[:, 0, 0] + own_m2, shared_m2[:, 1, 1] + own_m2, shared_m2[:, 0, 1]
+    longitudes_deg, latitudes_deg = [pose.longitude_deg] * len(ranges_m), [pose.latitude_deg] * len(ranges_m)
     if pose.yaw_deg is None:  # each lies anywhere on a circle round the drone
-        sigmas_m = ranges_m / math.sqrt(CHI_SQUARE_95) + np.sqrt(np.trace(covariances_m2, axis1=1, axis2=2) / 2)
-        covariances_m2 = np.eye(2) * sigmas_m[:, None, None] ** 2
+        east_m2 = north_m2 = (ranges_m / math.sqrt(CHI_SQUARE_95) + np.sqrt((east_m2 + north_m2) / 2)) ** 2
+        cross_m2 = np.zeros_like(cross_m2)
     else:
         # Lists, as pyproj takes an array of one for a number, which NumPy warns of.
-        longitudes_deg, latitudes_deg, _ = WGS84.fwd(longitudes_deg, latitudes_deg, points.bearings_deg, ranges_m)
-    rows = np.column_stack((latitudes_deg, longitudes_deg, covariances_m2.reshape(-1, 4)[:, (0, 3, 1)])).tolist()
-    return [Position(*row) if on_sea else None for row, on_sea in zip(rows, points.on_sea, strict=True)]
+        bearings_deg = points.bearings_deg.tolist()
+        longitudes_deg, latitudes_deg, _ = WGS84.fwd(longitudes_deg, latitudes_deg, bearings_deg, ranges_m.tolist())
+    positions = map(Position, latitudes_deg, longitudes_deg, east_m2.tolist(), north_m2.tolist(), cross_m2.tolist())
+    return [position if on_sea else None for position, on_sea in zip(positions, points.on_sea.tolist(), strict=True)]
 
 
 def locate(pose: Pose, pixels_xy: ArrayLike) -> list[Position | None]:
@@ -118,13 +113,12 @@ def _min_depression_rad(pose: Pose) -> float:
     return math.radians(max(MIN_DEPRESSION_DEG, tilt_margin_deg)) + horizon_dip_rad
 
 
-def _on_curved_sea(pose: Pose, rays: FloatArray, level: FloatArray) -> FloatArray:
-    """Meets each ray with the sphere that fits the ellipsoid under the camera."""
+def _drop_m(pose: Pose, secant_squared: FloatArray) -> FloatArray:
+    """The height from which a flat sea would give each ray's range, on the sphere that fits the ellipsoid here."""
     radius_m = WGS84.b / (1 - WGS84.es * math.sin(math.radians(pose.latitude_deg)) ** 2)
-    downwards = (radius_m + pose.height_m) * rays[:, 2]
-    clearance_m2 = pose.height_m * (2 * radius_m + pose.height_m)
-    reach_m = clearance_m2 / (downwards + np.sqrt(downwards**2 - (level**2 + rays[:, 2] ** 2) * clearance_m2))
-    return rays[:, :2] * (reach_m / np.sinc(reach_m * level / radius_m / np.pi))[:, None]
+    centre_m, clearance_m2 = radius_m + pose.height_m, pose.height_m * (2 * radius_m + pose.height_m)
+    drop_m = clearance_m2 / (centre_m + np.sqrt(centre_m**2 - secant_squared * clearance_m2))
+    return drop_m * (1 + drop_m**2 * (secant_squared - 1) / (6 * radius_m**2))  # the arc is longer than its sine
 
 
 def _turn_sigmas(yaw_sigma_rad: float) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
 from yolo_bev_ros.records.places import Position
 
@@ -51,8 +52,7 @@ class ContactState(str, Enum):
     """Not a person: a boat, a lifebuoy, debris."""
 
 
-@dataclass(frozen=True)
-class Contact:
+class Contact(NamedTuple):
     id: int
     class_name: str
     state: ContactState

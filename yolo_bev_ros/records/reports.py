@@ -17,6 +17,8 @@ class FrameResult:
     contacts: tuple[Contact, ...]
     """Everything now tracked, in this frame or not."""
     pose: Pose | None
+    model_fault: str | None = None
+    """Why the frame could not be searched. Its lack of detections then means nothing."""
 
 
 @dataclass(frozen=True)

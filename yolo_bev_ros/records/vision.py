@@ -42,7 +42,7 @@ class Detections:
 
     @property
     def names(self) -> list[str]:
-        return [self.class_names[class_id] for class_id in self.class_ids]
+        return [self.class_names[class_id] for class_id in self.class_ids.tolist()]
 
     @property
     def is_person(self) -> NDArray[np.bool_]:

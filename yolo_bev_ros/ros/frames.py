@@ -64,7 +64,8 @@ class FramePipeline:
         frame, image_header = job
         with self._troubles.guard(SKIPPED):
             result = self._watch.process(frame)
-            self._publishers.publish(Output.DETECTIONS, detections_message(result, image_header))
+            if not result.model_fault:  # an empty list would say that nobody is there
+                self._publishers.publish(Output.DETECTIONS, detections_message(result, image_header))
             if self._publishers.is_heard(Output.CONTACTS):
                 self._publishers.publish(Output.CONTACTS, contacts_message(result, image_header, self._watch.origin))
             if any(map(self._publishers.is_heard, ANNOTATED_FORMS)):

@@ -43,10 +43,13 @@ class AlertBook:
         suppression: Suppression,
         weather: Weather,
         chip_of: Callable[[FloatArray], tuple[bytes, Box]],
+        is_frozen: bool,
     ) -> list[Change]:
-        """Takes in one frame's tracks."""
+        """Takes in one frame's tracks. A frozen picture tells nothing new of where people are, or of what lasts."""
         self._case_of = {track: case for track, case in self._case_of.items() if not track.ended}
         seen = [track for track in tracks if track.is_firmly_seen and track.latest.is_person and not track.ended]
+        if is_frozen:
+            seen = [track for track in seen if track.was_clear and track not in self._case_of]
         for track in seen:
             if case := self._case_of.get(track):
                 case.take_sighting(weather)
@@ -98,7 +101,8 @@ class AlertBook:
         return min(placed, key=lambda alert: (alert.origin is Origin.DRILL, alert.in_view), default=None)
 
     def contact_id_of(self, track: Track) -> int:
-        return self._case_of[track].contact_id if track in self._case_of else track.id
+        case = self._case_of.get(track)
+        return case.contact_id if case else track.id
 
     def contacts(self, tracks: list[Track]) -> tuple[Contact, ...]:
         """The tracks, and the people with open alerts who are no longer tracked."""
@@ -128,7 +132,7 @@ class AlertBook:
         else:
             state = ContactState.SUPPRESSED if track.suppressed_because else ContactState.TENTATIVE
         return Contact(
-            id=self.contact_id_of(track),
+            id=case.contact_id if case else track.id,
             class_name=latest.class_name,
             state=state,
             confidence=track.confidence,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from scipy.spatial import KDTree
+from scipy.spatial import cKDTree
 
 from yolo_bev_ros.records import FloatArray
 
@@ -30,21 +30,28 @@ def match(tracks: Side, sightings: Side, fresh: NDArray[np.bool_]) -> list[tuple
     """Pairs of (track, sighting) rows. A doubtful sighting may only continue a track that is `fresh`."""
     if not len(tracks.planes_m) or not len(sightings.planes_m):
         return []
-    _, near = KDTree(sightings.planes_m).query(tracks.planes_m, range(1, min(NEIGHBOURS, len(sightings.planes_m)) + 1))
-    covariances_m2 = tracks.covariances_m2[:, None] + sightings.covariances_m2[near]
-    misses_m = (sightings.planes_m[near] - tracks.planes_m[:, None])[..., None]
-    distances = (misses_m * np.linalg.solve(covariances_m2, misses_m)).sum((2, 3))
-    allowed = (distances < GATE) & (tracks.is_person[:, None] == sightings.is_person[near])
-    allowed &= fresh[:, None] | sightings.is_firm[near]
-    firmness = tracks.is_firm[:, None].astype(float) + sightings.is_firm[near]
-    near_costs = distances + np.log(np.linalg.det(covariances_m2)) - FIRM_BONUS * firmness
+    _, near = cKDTree(sightings.planes_m).query(tracks.planes_m, min(NEIGHBOURS, len(sightings.planes_m)))
+    near = near.reshape(len(tracks.planes_m), -1)
+    # Written out, as numpy.linalg spends longer on each 2 x 2 matrix than this does on a row of them.
+    (east_m2, cross_m2), (_, north_m2) = (tracks.covariances_m2[:, None] + sightings.covariances_m2[near]).T
+    east_m, north_m = (sightings.planes_m[near] - tracks.planes_m[:, None]).T
+    determinants = east_m2 * north_m2 - cross_m2**2
+    distances = (north_m2 * east_m**2 - 2 * cross_m2 * east_m * north_m + east_m2 * north_m**2) / determinants
+    is_firm = sightings.is_firm[near.T]
+    allowed = (distances < GATE) & (tracks.is_person == sightings.is_person[near.T]) & (fresh | is_firm)
+    ranks, rows = allowed.nonzero()
+    columns = near[rows, ranks]
+    pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))
+    if len(pairs) == len(set(rows.tolist())) == len(set(columns.tolist())):  # nothing is contested
+        return pairs
+    firmness = tracks.is_firm[rows].astype(float) + is_firm[allowed]
+    pair_costs = distances[allowed] + np.log(determinants[allowed]) - FIRM_BONUS * firmness
     # Leaving a track unmatched costs 0, so two poor matches do not displace one good one.
     costs = np.zeros((len(tracks.planes_m), len(sightings.planes_m)))
-    if allowed.any():
-        worst = near_costs[allowed].max()
-        np.put_along_axis(costs, near, np.where(allowed, near_costs - worst - 1, 0.0), axis=1)
+    costs[rows, columns] = pair_costs - pair_costs.max() - 1
     rows, columns = linear_sum_assignment(costs)
-    return [(row, column) for row, column in zip(rows.tolist(), columns.tolist(), strict=True) if costs[row, column]]
+    matched = costs[rows, columns] < 0
+    return list(zip(rows[matched].tolist(), columns[matched].tolist(), strict=True))
 
 
 def unreported_shift_m(
@@ -52,12 +59,13 @@ def unreported_shift_m(
 ) -> FloatArray | None:
     """The common offset that puts lost tracks back on their sightings, as after a pan that the telemetry missed."""
     voters = tracks.is_firm & fresh
-    kept = sum(voters[row] and sightings.is_firm[column] for row, column in pairs)
-    if voters.sum() < 2 or sightings.is_firm.sum() < 2 or kept > 0.75 * min(voters.sum(), sightings.is_firm.sum()):
+    is_voter, is_firm = voters.tolist(), sightings.is_firm.tolist()
+    kept, possible = sum(is_voter[row] and is_firm[column] for row, column in pairs), min(sum(is_voter), sum(is_firm))
+    if possible < 2 or kept > 0.75 * possible:
         return None
     expected_m, seen_m = tracks.planes_m[voters], sightings.planes_m[sightings.is_firm]
     noise_m2 = np.median(sightings.covariances_m2[sightings.is_firm, 0, 0])
-    tree = KDTree(seen_m)
+    tree = cKDTree(seen_m)
     seeds_m = expected_m[:: max(len(expected_m) // SHIFT_SEEDS, 1)]
     _, near = tree.query(seeds_m, range(1, min(SHIFT_CANDIDATES, len(seen_m)) + 1))
     shifts_m = (seen_m[near] - seeds_m[:, None]).reshape(-1, 2)

@@ -8,8 +8,9 @@ import numpy as np
 from yolo_bev_ros.geo.drift import WANDER_M2PS, Weather, drift_velocity, predict
 from yolo_bev_ros.geo.earth import Place, covariance_m2, offset_m, range_bearing
 from yolo_bev_ros.records import Alert, Datum, Position
+from yolo_bev_ros.records.boxes import sizes_of
 from yolo_bev_ros.tracking.kalman import MEMORY_S
-from yolo_bev_ros.tracking.sightings import Sighting, centres_and_sizes
+from yolo_bev_ros.tracking.sightings import Sighting
 from yolo_bev_ros.tracking.track import Track
 
 IN_VIEW_S = 1.5
@@ -116,10 +117,12 @@ def _are_one_body(known: Track, new: Track) -> bool:
     """With the trunk under water, the head and the legs get a box each."""
     if known.firm.time_s < new.first_seen_s:
         return False
-    centres_xy, sizes_px = centres_and_sizes(np.array((known.box_xyxy, new.box_xyxy)))
-    apart_px = np.abs(centres_xy[0] - centres_xy[1])
-    touching = (apart_px < TOUCHING_RATIO * sizes_px.mean(0)).all()
-    return bool(touching and np.hypot(*apart_px) * new.firm.metres_per_px < ONE_BODY_M)
+    # In plain numbers, as each newcomer is compared with everyone.
+    own, other = known.box_xyxy.tolist(), new.box_xyxy.tolist()
+    apart_px = [abs(own[axis] + own[axis + 2] - other[axis] - other[axis + 2]) / 2 for axis in (0, 1)]
+    if math.hypot(*apart_px) * new.firm.metres_per_px >= ONE_BODY_M:
+        return False
+    return bool((apart_px < TOUCHING_RATIO * sizes_of(np.array((own, other))).mean(0)).all())
 
 
 def _spread_m2(position: Position) -> float:

@@ -16,6 +16,7 @@ from yolo_bev_ros.records import FloatArray
 PLACE, VELOCITY, BIAS = slice(0, 2), slice(2, 4), slice(4, None)
 MEMORY_S = np.array(list(BIAS_MEMORY_S.values()))
 SIZE = 4 + len(MEMORY_S)
+IDENTITY = np.eye(2)
 
 SWIMMER_SIGMA_MPS, SWIMMER_AGILITY_M2PS3 = 0.8, 0.001
 # Where the pose is not measured, the camera's own motion shows as the target's.
@@ -45,7 +46,7 @@ class Filters:
         """`carries_m` is how far each track's pixel moved over the sea, according to the telemetry."""
         retained = np.exp(-step_s / MEMORY_S)
         transition, noise = np.diag([1, 1, 1, 1, *retained]), np.diag([0, 0, 0, 0, *(1 - retained**2)])
-        transition[PLACE, VELOCITY] = np.eye(2) * step_s
+        transition[PLACE, VELOCITY] = IDENTITY * step_s
         agility = SWIMMER_AGILITY_M2PS3 if measured else CAMERA_AGILITY_M2PS3
         for place, velocity in ((0, 2), (1, 3)):
             noise[place, place] = agility * step_s**3 / 3 + WANDER_M2PS * step_s
@@ -63,16 +64,17 @@ class Filters:
     def shift(self, shift_m: FloatArray) -> None:
         """The picture moved in a way that the pose did not tell."""
         self.means[:, PLACE] += shift_m
-        self.covariances[:, PLACE, PLACE] += np.eye(2) * 0.01 * (shift_m @ shift_m)
+        self.covariances[:, PLACE, PLACE] += IDENTITY * 0.01 * (shift_m @ shift_m)
 
     def correct(self, rows: list[int], planes_m: FloatArray, bias_m: FloatArray, noises_m: FloatArray) -> None:
-        observation, covariances = _observation(bias_m), self.covariances[rows]
+        chosen = np.array(rows)
+        observation, means, covariances = _observation(bias_m), self.means[chosen], self.covariances[chosen]
         seen = observation @ covariances
-        innovation = seen @ _transposed(observation) + np.eye(2) * noises_m[:, None, None] ** 2
-        gains = _transposed(np.linalg.solve(innovation, seen))
-        self.means[rows] += (gains @ (planes_m[..., None] - observation @ self.means[rows, :, None]))[..., 0]
-        covariances = covariances - gains @ seen
-        self.covariances[rows] = (covariances + _transposed(covariances)) / 2
+        innovation = seen @ _transposed(observation) + IDENTITY * noises_m[:, None, None] ** 2
+        gains = _transposed(np.linalg.inv(innovation) @ seen)
+        self.means[chosen] = means + (gains @ (planes_m[..., None] - observation @ means[..., None]))[..., 0]
+        covariances -= gains @ seen
+        self.covariances[chosen] = (covariances + _transposed(covariances)) / 2
 
     def observed_velocities(self) -> list[tuple[float, float, float | None]]:
         """East, north and sigma from the sightings alone, with the starting guess taken out again."""
@@ -86,7 +88,9 @@ class Filters:
 
 
 def _observation(bias_m: FloatArray) -> FloatArray:
-    return np.concatenate((np.broadcast_to(np.eye(2, 4), (len(bias_m), 2, 4)), bias_m), axis=2)
+    observation = np.zeros((len(bias_m), 2, SIZE))
+    observation[..., PLACE], observation[..., BIAS] = IDENTITY, bias_m
+    return observation
 
 
 def _transposed(matrices: NDArray[Any]) -> FloatArray:

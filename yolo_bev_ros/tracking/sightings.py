@@ -1,14 +1,17 @@
 """Boxes placed on the sea."""
 
 from dataclasses import dataclass
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
-from yolo_bev_ros.geo.projection import positions_of
-from yolo_bev_ros.records import PERSON, Detections, FloatArray, Image, Position
+from yolo_bev_ros.geo.projection import SeaPoints, positions_of
+from yolo_bev_ros.records import Detections, FloatArray, Image, Pose, Position
+from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 from yolo_bev_ros.tracking.foam import is_foam
+from yolo_bev_ros.tracking.scores import judge
 from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
 BOX_WOBBLE_RATIO = 0.2
@@ -16,6 +19,8 @@ BOX_WOBBLE_RATIO = 0.2
 JITTER_RATIO, MAX_JITTER_M = 0.07, 0.5
 """The share of the pose's error that is new in every frame."""
 NESTED_RATIO, SAME_BOX_OVERLAP = 0.7, 0.4
+SETTLED_REACH_RATIO = 0.25
+"""Of a settled person's box: what is centred this near its middle is that person."""
 
 
 @dataclass(eq=False, slots=True)
@@ -24,66 +29,83 @@ class Sighting:
     aim_measured: bool
     detection_index: int
     class_name: str
+    is_person: bool
     score: float
     is_foam: bool
     rival_score: float
     """Of another class in the same box."""
     box_xyxy: FloatArray
-    plane_m: FloatArray
     bias_m: FloatArray
     """As in SeaPoints."""
     noise_m: float
     metres_per_px: float
     position: Position | None
     camera_bearing_deg: float | None
-    length_range_m: tuple[float, float] | None
-    """The least and most that its longer side can be; None where the scale is unknown."""
-
-    @property
-    def is_person(self) -> bool:
-        return self.class_name == PERSON
-
-
-def centres_and_sizes(boxes_xyxy: FloatArray) -> tuple[FloatArray, FloatArray]:
-    return (boxes_xyxy[:, :2] + boxes_xyxy[:, 2:]) / 2, boxes_xyxy[:, 2:] - boxes_xyxy[:, :2]
+    length_m: float
+    length_margin: float
+    """The factor by which its longer side may be longer or shorter; infinite where the scale is unknown."""
+    discounted_score: float
+    weight: float
+    is_clear: bool
+    is_plausible: bool
+    """These four are as in Verdicts."""
 
 
-def sightings_of(detections: Detections, image: Image, view: Viewpoint) -> list[Sighting]:
-    if not len(detections):
-        return []
+class Sightings(NamedTuple):
+    """One frame's, each on its own and as the arrays that the filters take."""
+
+    each: list[Sighting]
+    planes_m: FloatArray
+    bias_m: FloatArray
+    noises_m: FloatArray
+    is_person: NDArray[np.bool_]
+    is_clear: NDArray[np.bool_]
+
+    def measurements(self, rows: list[int]) -> tuple[FloatArray, FloatArray, FloatArray]:
+        chosen = np.array(rows)
+        return self.planes_m[chosen], self.bias_m[chosen], self.noises_m[chosen]
+
+
+def sightings_of(
+    detections: Detections, image: Image, view: Viewpoint, neutral_score: float, settled_xyxy: FloatArray
+) -> Sightings:
+    """What lies in one of the settled boxes is not examined for foam."""
     rival_scores, is_part = _compare_neighbours(detections)
     kept = np.flatnonzero(~is_part)
-    found, pose = detections[kept], view.pose
-    foam = found.is_person
+    found, rival_scores, pose = detections[kept], rival_scores[kept], view.pose
+    is_person, centres_xy = found.is_person, centres_of(found.boxes_xyxy)
+    foam = is_person.copy()
+    if len(settled_xyxy):
+        _, settled = points_in_boxes(centres_xy, centres_of(settled_xyxy), sizes_of(settled_xyxy) * SETTLED_REACH_RATIO)
+        foam[settled] = False
     foam[foam] = is_foam(image, found.boxes_xyxy[foam])
-    centres_xy, sizes_px = centres_and_sizes(found.boxes_xyxy)
+    verdicts = judge(found.scores, rival_scores, foam, neutral_score)
     planes_m, points = view.look(centres_xy)
-    lengths_m = sizes_px.max(1, initial=0) * points.metres_per_px
-    noises_m = np.sqrt(points.noise_m**2 + (BOX_WOBBLE_RATIO * lengths_m) ** 2 + _jitter_m(points.bias_m) ** 2).tolist()
-    positions = positions_of(pose, points) if view.estimate.located else [None] * len(found)
-    # Scale goes with slant range, so it is as uncertain as the range is.
-    slant_m = np.hypot(np.hypot(*points.offsets_m.T), pose.height_m)
-    margins = 1 + 2 * (pose.height_sigma_m / pose.height_m + np.radians(pose.tilt_sigma_deg) * slant_m / pose.height_m)
-    knows_scale = points.on_sea & (set(pose.assumed) <= {"heading"})
-    length_ranges_m = np.column_stack((lengths_m / margins, lengths_m * margins)).tolist()
-    columns = zip(
+    lengths_m = sizes_of(found.boxes_xyxy).max(1) * points.metres_per_px
+    noises_m = np.hypot(np.hypot(points.noise_m, BOX_WOBBLE_RATIO * lengths_m), _jitter_m(points.bias_m))
+    each = map(
+        Sighting,
+        repeat(pose.time_s),
+        repeat("tilt" not in pose.assumed and "heading" not in pose.assumed),
         kept.tolist(),
         found.names,
-        found.scores.tolist(),
-        foam.tolist(),
-        rival_scores[kept].tolist(),
+        *(column.tolist() for column in (is_person, found.scores, foam, rival_scores)),
         found.boxes_xyxy,
-        planes_m,
         points.bias_m,
-        noises_m,
+        noises_m.tolist(),
         points.metres_per_px.tolist(),
-        positions,
-        [None] * len(found) if pose.yaw_deg is None else points.bearings_deg.tolist(),
-        [tuple(lengths) if known else None for lengths, known in zip(length_ranges_m, knows_scale, strict=True)],
-        strict=True,
+        positions_of(pose, points) if view.estimate.located else repeat(None),
+        repeat(None) if pose.yaw_deg is None else points.bearings_deg.tolist(),
+        *(column.tolist() for column in (lengths_m, _length_margins(pose, points), *verdicts)),
     )
-    aim_measured = not {"tilt", "heading"} & set(pose.assumed)
-    return [Sighting(pose.time_s, aim_measured, *row) for row in columns]
+    return Sightings(list(each), planes_m, points.bias_m, noises_m, is_person, verdicts.is_clear)
+
+
+def _length_margins(pose: Pose, points: SeaPoints) -> FloatArray:
+    """Scale goes with slant range, so it is as uncertain as the range is."""
+    slant_m = np.hypot(np.hypot(*points.offsets_m.T), pose.height_m)
+    margins = 1 + (pose.height_sigma_m + np.radians(pose.tilt_sigma_deg) * slant_m) * (2 / pose.height_m)
+    return np.where(points.on_sea & (set(pose.assumed) <= {"heading"}), margins, np.inf)
 
 
 def _jitter_m(bias_m: FloatArray) -> FloatArray:
@@ -92,17 +114,19 @@ def _jitter_m(bias_m: FloatArray) -> FloatArray:
 
 def _compare_neighbours(detections: Detections) -> tuple[FloatArray, NDArray[np.bool_]]:
     """For each person, the best score of another class in the same box; and whether it is part of a better person."""
+    rival_scores, is_part = np.zeros(len(detections)), np.zeros(len(detections), bool)
+    centres_xy, sizes_px = centres_of(detections.boxes_xyxy), sizes_of(detections.boxes_xyxy)
+    pairs = points_in_boxes(centres_xy, centres_xy, sizes_px / 2)
+    if not (distinct := pairs[0] != pairs[1]).any():
+        return rival_scores, is_part
     is_person = detections.is_person
-    centres_xy, sizes_px = centres_and_sizes(detections.boxes_xyxy)
-    # Boxes come best first, and so does each pair.
-    better, worse = KDTree(centres_xy).query_pairs(sizes_px[is_person].max(initial=0), np.inf, output_type="ndarray").T
+    better, worse = np.minimum(*pairs)[distinct], np.maximum(*pairs)[distinct]  # boxes come best first
     first, second = detections.boxes_xyxy[better], detections.boxes_xyxy[worse]
     shared = np.maximum(np.minimum(first, second)[:, 2:] - np.maximum(first, second)[:, :2], 0).prod(1)
     better_areas, worse_areas = sizes_px[better].prod(1), sizes_px[worse].prod(1)
     same_box = shared > SAME_BOX_OVERLAP * (better_areas + worse_areas - shared)
     rivalled = same_box & (is_person[worse] != is_person[better])
     person, rival = np.where(is_person[better], (better, worse), (worse, better))[:, rivalled]
-    rival_scores, is_part = np.zeros(len(detections)), np.zeros(len(detections), bool)
     np.maximum.at(rival_scores, person, detections.scores[rival])
     # A box on the head and another on the whole body must not become two alerts.
     nested = shared > NESTED_RATIO * np.minimum(better_areas, worse_areas)

@@ -26,10 +26,9 @@ class Suppression:
             return "standby"
         if self.on_deck:
             return "below the minimum height"
-        if sighting.length_range_m:
-            least_m, most_m = sighting.length_range_m
-            if least_m > PERSON_LENGTH_RANGE_M[1] or most_m < PERSON_LENGTH_RANGE_M[0]:
-                return f"not the size of a person: {(least_m * most_m) ** 0.5:.1f} m long"
+        least_m, most_m = PERSON_LENGTH_RANGE_M
+        if not least_m / sighting.length_margin <= sighting.length_m <= most_m * sighting.length_margin:
+            return f"not the size of a person: {sighting.length_m:.1f} m long"
         if position := sighting.position:
             return next((f"in zone {zone.name}" for zone in self.zones if is_inside(position, zone)), None)
         return None

@@ -62,6 +62,9 @@ class FindsBoxes(Protocol):
 
     def detect(self, image: Image, follow_xyxy: FloatArray, step_s: float) -> Detections: ...
 
+    def look_ahead(self, image: Image) -> None:
+        """May start on a coming frame. It is called from another thread than `detect`."""
+
 
 class Watch:
     """Any thread may call it, but frames come from one. Commands never wait for the detector."""
@@ -123,17 +126,19 @@ class Watch:
         with self._lock:
             estimate = self._eyes.see(frame.image, self._clock.frame(frame.time_s))
             follow_xyxy = self._tracker.predict(estimate)
-        detections = self._detect(frame.image, follow_xyxy)
+        detections, model_fault = self._detect(frame.image, follow_xyxy)
         with self._lock:
+            self._eyes.searched(estimate, model_fault)
             tracks, time_s = self._tracker.update(detections, frame.image), estimate.pose.time_s
             on_deck = is_on_deck(estimate, self._ship.at(time_s), self.settings.alerts.min_height_m)
             self._suppression = replace(self._suppression, on_deck=on_deck)
             chip_of, weather = partial(cut_chip, frame.image), self._ship.weather(time_s)
-            self._publish(self._book.observe(self._tracker.tracks, self._suppression, weather, chip_of))
+            is_frozen = self._eyes.is_frozen
+            self._publish(self._book.observe(self._tracker.tracks, self._suppression, weather, chip_of, is_frozen))
             self._update_if_due()
             contact_ids = tuple(self._book.contact_id_of(track) if track else None for track in tracks)
             contacts, pose = self._book.contacts(self._tracker.tracks), estimate.pose if estimate.located else None
-            self.latest_result = FrameResult(frame, detections, contact_ids, contacts, pose)
+            self.latest_result = FrameResult(frame, detections, contact_ids, contacts, pose, model_fault)
             return self.latest_result
 
     def tick(self, clock_s: float) -> None:
@@ -236,12 +241,12 @@ class Watch:
             self._suppression = replace(self._suppression, zones=zones)
             self._journal.store_zones(zones)
 
-    def _detect(self, image: Image, follow_xyxy: FloatArray) -> Detections:
+    def _detect(self, image: Image, follow_xyxy: FloatArray) -> tuple[Detections, str | None]:
+        """Also why the model failed, if it did."""
         try:
-            detections, self._eyes.model_fault = self._detector.detect(image, follow_xyxy, self._tracker.step_s), None
+            return self._detector.detect(image, follow_xyxy, self._tracker.step_s), None
         except Exception as error:  # each runtime has its own kinds; open alerts and commands must outlive them
-            detections, self._eyes.model_fault = Detections.empty(self._detector.class_names), str(error) or repr(error)
-        return detections
+            return Detections.empty(self._detector.class_names), " ".join(str(error).split())[-200:] or repr(error)
 
     def _fall_datum(self, fall_s: float, place: LatLon | None) -> Datum | None:
         if place is not None:

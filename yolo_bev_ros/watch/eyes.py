@@ -1,5 +1,6 @@
 """The seeing half of the watch: each frame's pose, and whether anyone could be seen from it."""
 
+import math
 from dataclasses import replace
 
 from yolo_bev_ros.geo.pose import PoseEstimate, PoseEstimator
@@ -12,18 +13,24 @@ from yolo_bev_ros.watch.own_ship import OwnShip
 from yolo_bev_ros.watch.picture import PictureJudge
 
 TYPICAL_SIZE_PX = (1920, 1080)
+MODEL_FAULT_SHOWN_S = 5.0
+"""A model that fails on some frames only must not slip between two reports."""
 
 
 class Eyes:
     def __init__(self, settings: Settings, clock: WatchClock, ship: OwnShip) -> None:
         self.poses = PoseEstimator(settings)
         self.coverage = Coverage(settings.search, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
-        self.model_fault: str | None = None
         self._clock, self._ship, self._delay_s = clock, ship, settings.camera.delay_s
         self._judge = PictureJudge()
         self._estimate: PoseEstimate | None = None
         self._when_exposed: PoseEstimate | None = None
         self._frames = 0
+        self._model_fault, self._model_fault_s = "", math.inf
+
+    @property
+    def is_frozen(self) -> bool:
+        return self._judge.frozen
 
     def see(self, image: Image, time_s: float) -> PoseEstimate:
         """The pose from which the picture was taken."""
@@ -35,8 +42,13 @@ class Eyes:
             self._when_exposed = estimate
         elif self._judge.frozen:  # the drone flies on, but the picture still shows the old place
             estimate = replace(earlier, pose=replace(earlier.pose, time_s=estimate.pose.time_s))
-        self.coverage.see(estimate, not (self._judge.repeated or self._judge.blind_because or self.model_fault))
         return estimate
+
+    def searched(self, estimate: PoseEstimate, model_fault: str | None) -> None:
+        """Follows `see`, once the detector has had the picture."""
+        if model_fault:
+            self._model_fault, self._model_fault_s = model_fault, self._clock.now_s
+        self.coverage.see(estimate, not (self._judge.repeated or self._judge.blind_because or model_fault))
 
     def pose_now(self) -> PoseEstimate:
         """That of the latest frame; without frames, from the telemetry alone."""
@@ -49,7 +61,8 @@ class Eyes:
     def checks(self, estimate: PoseEstimate, runtime: str) -> tuple[list[Check], bool]:
         """Also whether a person could be seen now."""
         camera = health.camera_check(self._clock, self._judge.frozen, self._frames)
-        model = health.model_check(runtime, self.model_fault)
+        failed_lately = abs(self._clock.now_s - self._model_fault_s) <= MODEL_FAULT_SHOWN_S
+        model = health.model_check(runtime, self._model_fault if failed_lately else None)
         view = health.view_check(camera, self._judge.blind_because or self.coverage.blind_because)
         checks = [
             camera,
