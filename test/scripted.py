@@ -20,6 +20,7 @@ from yolo_bev_ros.records import (
 )
 from yolo_bev_ros.settings import load_settings
 from yolo_bev_ros.watch import Watch
+from yolo_bev_ros.watch.core import FindsBoxes
 
 GEOD = Geod(ellps="WGS84")
 HOME = LatLon(54.0, 7.0)
@@ -38,7 +39,7 @@ def metres_between(first, second):
     return GEOD.inv(first.longitude_deg, first.latitude_deg, second.longitude_deg, second.latitude_deg)[2]
 
 
-class ScriptedDetector:
+class ScriptedDetector(FindsBoxes):
     """Finds whatever is in `boxes`: rows of (left, top, right, bottom, score[, class id])."""
 
     runtime = "scripted"

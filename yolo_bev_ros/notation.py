@@ -1,6 +1,8 @@
-"""How times, positions, ranges and bearings are written, wherever a person or an instrument reads them."""
+"""How times, positions, ranges, bearings and names are written, wherever a person or an instrument reads them."""
 
+from collections.abc import Iterator
 from datetime import datetime, timezone
+from itertools import count
 
 NAUTICAL_MILE_M = 1852
 KNOT_MPS = NAUTICAL_MILE_M / 3600
@@ -37,6 +39,11 @@ def distance(range_m: float) -> str:
 
 def bearing(bearing_deg: float) -> str:
     return f"{round(bearing_deg) % 360:03d}°T"
+
+
+def numbered(name: str) -> Iterator[str]:
+    """name, name_2, name_3 and so on, for finding one that is free."""
+    return (name if number == 1 else f"{name}_{number}" for number in count(1))
 
 
 def _parts(angle_deg: float, width: int, hemispheres: str, decimals: int) -> AngleParts:

@@ -121,7 +121,7 @@ def test_a_long_recording_costs_a_few_bytes_a_box():
     [
         ('{"annotations": []}', "not a list"),
         ('[{"image_id": 999, "category_id": 7, "bbox": [0, 0, 1, 1], "score": 1}]', "no image with the id 999"),
-        ('[{"image_id": 1, "category_id": 7, "bbox": [0, 0, 1], "score": 1}]', "0: bbox"),
+        ('[{"image_id": 1, "category_id": 7, "bbox": [0, 0, 1], "score": 1}]', "0.bbox"),
     ],
 )
 def test_results_of_another_set_or_form_are_refused(tmp_path, results, cause):

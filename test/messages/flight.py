@@ -6,6 +6,7 @@ from pyproj import Geod, Transformer
 from scipy.spatial.transform import Rotation
 
 from yolo_bev_ros.records import Detections
+from yolo_bev_ros.watch.core import FindsBoxes
 
 GEOD, TO_ECEF = Geod(ellps="WGS84"), Transformer.from_crs("EPSG:4979", "EPSG:4978")
 PERSON_LAT_LON = (50.0, -4.0)
@@ -65,7 +66,7 @@ def error_m(place):
     return GEOD.inv(place[1], place[0], PERSON_LAT_LON[1], PERSON_LAT_LON[0])[2]
 
 
-class RedSpotFinder:
+class RedSpotFinder(FindsBoxes):
     """Stands in for the model, so that any error in a position is the geometry's."""
 
     runtime, class_names = "red spot", ("person",)

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from yolo_bev_ros.batch.inputs import OUTPUT_MARKER, Input
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.notation import numbered
 
 _RESULTS_START = re.compile(rb'\s*(\[\s*(\]|\{\s*"image_id")|$)')
 INDEX_START = '{"info": {"description": "The images and categories of yolo-bev detect"}'
@@ -25,8 +25,7 @@ class Destination:
 def prepare_destination(out: Path | None, inputs: Sequence[Input], with_index: bool, draw: bool) -> Destination:
     """`out` is a results file or a folder. Earlier results there are replaced; anything else is an InputError."""
     if out is None:
-        folders = (Path("detections" if number == 1 else f"detections_{number}") for number in count(1))
-        out = next(folder for folder in folders if not folder.exists())
+        out = next(folder for folder in map(Path, numbered("detections")) if not folder.exists())
     if out.suffix.lower() == ".json":
         results, pictures = out, out.with_name(f"{out.stem}_annotated")
     elif out.is_file():
@@ -51,8 +50,7 @@ def annotated_names(inputs: Sequence[Input]) -> list[Path]:
     names, taken = [], set()
     for each, path in zip(inputs, paths, strict=True):
         suffix = ".jpg" if each.is_picture else ".mp4"
-        stems = (path.stem if number == 1 else f"{path.stem}_{number}" for number in count(1))
-        choices = (path.relative_to(root).with_name(stem + suffix) for stem in stems)
+        choices = (path.relative_to(root).with_name(stem + suffix) for stem in numbered(path.stem))
         names.append(next(name for name in choices if str(name).casefold() not in taken))
         taken.add(str(names[-1]).casefold())
     return names

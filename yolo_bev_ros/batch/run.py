@@ -15,12 +15,10 @@ from yolo_bev_ros.batch.results import ResultsWriter
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.outputs.drawing import draw_detections
-from yolo_bev_ros.outputs.video_writer import VideoWriter
 from yolo_bev_ros.records import Detections, Frame, Image
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.pictures import read_picture
-from yolo_bev_ros.sources.recordings import read_ahead
-from yolo_bev_ros.sources.video import open_video
+from yolo_bev_ros.sources.read_ahead import read_ahead
 
 PICTURES_AT_ONCE = 3  # one being read, one searched, one written
 JPEG_QUALITY = 90
@@ -82,7 +80,11 @@ class Batch:
         self._advance(0, -1)  # it was counted as one picture until it was opened
 
     def _search_video(self, source: Input, target: Path | None) -> None:
-        video = open_video(source.path.absolute(), self.settings.video)
+        # FFmpeg is slow to load, and pictures do not need it.
+        from yolo_bev_ros.outputs.video_writer import VideoWriter
+        from yolo_bev_ros.sources.video import open_video
+
+        video = open_video(source.path.absolute(), self.settings.video, with_subtitles=False)
         earlier_notes, expected = len(video.notes), video.frame_count or 0
         self._advance(0, expected)
         frames = (record for record in read_ahead(video) if isinstance(record, Frame))

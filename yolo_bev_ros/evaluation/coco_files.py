@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field
 
 from yolo_bev_ros.detection.class_names import SYNONYMS, plain, usual_meanings
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.records import Detections
-
-MAX_FILE_BYTES = 1 << 30
 
 CocoId = int | str
 Size = Annotated[float, Field(ge=0)]
@@ -99,16 +98,7 @@ class CocoFile:
 
 
 def read_coco(path: Path) -> CocoFile:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: an annotation file may be {MAX_FILE_BYTES >> 20} MB at most")
-    try:
-        content = _Content.model_validate_json(path.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not COCO annotations, which are JSON saved as UTF-8") from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"][:3]))
-        raise InputError(f"{path}: not COCO annotations: {place}{place and ': '}{fault['msg']}") from None
+    content = read_json(path, _Content, "a COCO annotation file")
     image_ids = _unique_ids(path, "image", [image.id for image in content.images])
     category_ids = _unique_ids(path, "category", [category.id for category in content.categories])
     for index, annotation in enumerate(content.annotations):

@@ -40,9 +40,8 @@ class CocoLabels:
 
     @property
     def notes(self) -> list[str]:
-        return [f"The model has no class for {', '.join(self.unknown)}: those labels count as missed."] * bool(
-            self.unknown
-        )
+        note = f"The model has no class for {', '.join(self.unknown)}: those labels count as missed."
+        return [note] if self.unknown else []
 
     def of(self, image: CocoImage) -> Labels:
         notes = self.annotations[image.id]

@@ -1,22 +1,24 @@
 """Scores a COCO set of pictures: by running the detector on them, or from a results file."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
 
 from yolo_bev_ros.detection import Detector
-from yolo_bev_ros.detection.cascade import LOWEST_SCORE
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import BoxScorer
-from yolo_bev_ros.evaluation.coco_files import MAX_FILE_BYTES, CocoFile, CocoId, CocoImage, Entry, Size
+from yolo_bev_ros.evaluation.coco_files import CocoFile, CocoId, CocoImage, Entry, Size
 from yolo_bev_ros.evaluation.coco_labels import CocoLabels, corners_xyxy
+from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.evaluation.metrics import box_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation
 from yolo_bev_ros.evaluation.recall_by_size import count_found, no_people_yet
@@ -25,6 +27,7 @@ from yolo_bev_ros.evaluation.weather import CLEAR, Weather
 from yolo_bev_ros.records import PERSON, Detections, Image
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.pictures import read_picture
+from yolo_bev_ros.sources.read_ahead import read_ahead
 
 USUAL_NAMES = ("annotations.json", "_annotations.coco.json")
 
@@ -37,6 +40,15 @@ class _Result(Entry):
     category_id: CocoId
     bbox: tuple[float, float, Size, Size]
     score: float
+
+
+class _Searched(NamedTuple):
+    image: CocoImage
+    picture: Callable[[], Image]
+    """Called only for the gallery."""
+    found: Detections
+    from_higher: Sequence[tuple[float, Detections]] = ()
+    """The scale of each reduced copy, and what was found in it."""
 
 
 def annotations_of(source: Path) -> Path | None:
@@ -70,21 +82,20 @@ def evaluate_pictures(
     labels = CocoLabels.for_model(coco, detector.class_names)
     has_category = np.array([name in labels.names.values() for name in detector.class_names])
 
-    def detect(_: CocoImage, picture: Callable[[], Image]) -> Detections:
-        with stopwatch.timing(pixels := picture()):
-            found = detector.detect_still(pixels, LOWEST_SCORE)
-        return found[has_category[found.class_ids]]
+    def search(weather: Weather) -> Iterator[_Searched]:
+        pictures = _in_weather(coco, folders, weather, shrinks)
+        for image, picture, reduced in read_ahead(pictures, is_picture=lambda _: True):
+            with stopwatch.timing(picture):
+                found = detector.detect_still(picture, LOWEST_SCORE)
+            from_higher = [
+                (each.shape[1] / picture.shape[1], detector.detect_still(each, settings.alerts.neutral_score))
+                for each in reduced
+            ]
+            yield _Searched(image, partial(np.asarray, picture), found[has_category[found.class_ids]], from_higher)
 
-    def look_from_higher(clear: Image, weather: Weather, seed: int) -> Iterator[tuple[float, Detections]]:
-        for shrink in shrinks:
-            extent = np.array(clear.shape[1::-1])
-            reduced = cv2.resize(clear, np.ceil(extent / shrink).astype(int).tolist(), interpolation=cv2.INTER_AREA)
-            yield (
-                reduced.shape[1] / extent[0],
-                detector.detect_still(weather.over(reduced, seed), settings.alerts.neutral_score),
-            )
+    def score(weather: Weather) -> Evaluation:
+        return _score(labels, search(weather), settings, progress, weather)
 
-    score = partial(_score, labels, detect, settings, folders, progress, look_from_higher)
     evaluation = score(weathers[0] if weathers else CLEAR)
     for weather in dict.fromkeys((CLEAR, *weathers)) if weathers else ():
         own = evaluation if weather == weathers[0] else score(weather)
@@ -110,39 +121,31 @@ def evaluate_results(
     class_ids = {category: index for index, category in enumerate(labels.names)}
     results = _read_results(results_file, coco)
 
-    def look_up(image: CocoImage, _: Callable[[], Image]) -> Detections:
+    def look_up(image: CocoImage) -> _Searched:
         own = results[image.id]
-        return Detections(
+        found = Detections(
             corners_xyxy([each.bbox for each in own]),
             np.array([each.score for each in own], float),
             np.array([class_ids[each.category_id] for each in own], np.int64),
             tuple(labels.names.values()),
         )
+        return _Searched(image, cache(partial(_picture, coco, image, folders)), found)
 
-    evaluation = _score(labels, look_up, settings or Settings(), folders, progress)
+    evaluation = _score(labels, map(look_up, _by_id(coco)), settings or Settings(), progress)
     evaluation.about["results"] = results_file.name
     return evaluation
 
 
 def _score(
-    labels: CocoLabels,
-    boxes_of: Callable[[CocoImage, Callable[[], Image]], Detections],
-    settings: Settings,
-    folders: Sequence[Path],
-    progress: Progress,
-    look_from_higher: Callable[[Image, Weather, int], Iterable[tuple[float, Detections]]] | None = None,
-    weather: Weather = CLEAR,
+    labels: CocoLabels, searched: Iterable[_Searched], settings: Settings, progress: Progress, weather: Weather = CLEAR
 ) -> Evaluation:
     if not labels.coco.images:
         raise InputError(f"{labels.coco.path} lists no pictures")
     evaluation = Evaluation(BoxScorer(settings.detection.min_score), about={"source": str(labels.coco.path)})
     sizes = evaluation.recall_by_size[str(weather)] = no_people_yet()
-    # In the order of their ids, since that is how COCO ranks boxes of equal score.
-    for seed, image in enumerate(sorted(labels.coco.images, key=lambda image: (isinstance(image.id, str), image.id))):
-        clear = cache(partial(_picture, labels.coco, image, folders))
-        picture = cache(partial(_in_weather, clear, weather, seed))
-        true, found = labels.of(image), boxes_of(image, picture)
-        for scale, seen in ((1.0, found), *(look_from_higher(clear(), weather, seed) if look_from_higher else ())):
+    for image, picture, found, from_higher in searched:
+        true = labels.of(image)
+        for scale, seen in ((1.0, found), *from_higher):
             count_found(sizes, replace(true, boxes_xyxy=true.boxes_xyxy * scale), seen, settings.alerts.neutral_score)
         mistakes = evaluation.boxes.add(true, found)
         with suppress(InputError, OSError):
@@ -152,23 +155,28 @@ def _score(
     return evaluation
 
 
+def _by_id(coco: CocoFile) -> list[CocoImage]:
+    """That is how COCO ranks boxes of equal score."""
+    return sorted(coco.images, key=lambda image: (isinstance(image.id, str), image.id))
+
+
 def _picture(coco: CocoFile, image: CocoImage, folders: Sequence[Path]) -> Image:
     return read_picture(coco.picture_path(image, folders), (image.width, image.height))
 
 
-def _in_weather(clear: Callable[[], Image], weather: Weather, seed: int) -> Image:
-    return weather.over(clear(), seed)
+def _in_weather(
+    coco: CocoFile, folders: Sequence[Path], weather: Weather, shrinks: Sequence[float]
+) -> Iterator[tuple[CocoImage, Image, list[Image]]]:
+    """Each picture, and its copies that were reduced before the weather was drawn."""
+    for seed, image in enumerate(_by_id(coco)):
+        clear = _picture(coco, image, folders)
+        sizes_px = ([math.ceil(side_px / shrink) for side_px in clear.shape[1::-1]] for shrink in shrinks)
+        reduced = (cv2.resize(clear, size_px, interpolation=cv2.INTER_AREA) for size_px in sizes_px)
+        yield image, weather.over(clear, seed), [weather.over(each, seed) for each in reduced]
 
 
 def _read_results(path: Path, coco: CocoFile) -> defaultdict[CocoId, list[_Result]]:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a results file may be {MAX_FILE_BYTES >> 20} MB at most")
-    try:
-        results = TypeAdapter(list[_Result]).validate_json(path.read_text("utf-8-sig", errors="replace"))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = "".join(f"{part}: " for part in fault["loc"][:2])
-        raise InputError(f"{path}: not a list of COCO results in UTF-8: {place}{fault['msg']}") from None
+    results = read_json(path, list[_Result], "a list of COCO results")
     image_ids, category_ids = {each.id for each in coco.images}, {each.id for each in coco.categories}
     by_image = defaultdict(list)
     for index, result in enumerate(results):

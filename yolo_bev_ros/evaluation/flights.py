@@ -1,20 +1,20 @@
 """Runs the watch over a recording, and scores what it does against the truth."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from yolo_bev_ros.detection import Detector
-from yolo_bev_ros.detection.cascade import LOWEST_SCORE
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import BoxScorer, Labels, areas_px2
 from yolo_bev_ros.evaluation.metrics import box_metrics, ship_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation, Trail
 from yolo_bev_ros.evaluation.ship import MATCH_RADIUS_M, ShipScorer
 from yolo_bev_ros.evaluation.timing import Stopwatch
-from yolo_bev_ros.records import Detections, FloatArray, Frame, Image, LatLon, Level, Origin, Record, Situation
+from yolo_bev_ros.evaluation.troubles import Troubles
+from yolo_bev_ros.records import Detections, FloatArray, Frame, Image, LatLon, Origin, Record, Situation
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.truth import TruthFrame
 from yolo_bev_ros.watch import Watch
@@ -44,6 +44,9 @@ class _Tap:
             raise
         return found[found.scores >= self._min_score]
 
+    def look_ahead(self, image: Image) -> None:
+        """Not passed on: work done ahead would escape the stopwatch."""
+
     def latest(self) -> Detections:
         # The watch outlives a failed model, but its silence must not be scored as "no false alerts".
         if isinstance(self._latest, Exception):
@@ -61,7 +64,7 @@ def evaluate_recording(
     """For the simulator: evaluate_recording(simulator.records(), simulator.truth).metrics"""
     settings = settings or Settings()
     tap = _Tap(detector or Detector(settings.detection), settings.detection.min_score)
-    ship, troubles, frames = ShipScorer(match_radius_m), _Troubles(), 0
+    ship, troubles, frames = ShipScorer(match_radius_m), Troubles(), 0
     evaluation = Evaluation(BoxScorer(settings.detection.min_score), ship, about={"runtime": tap.runtime})
     started_s = time.perf_counter()
     with Watch(settings, Origin.REPLAY, tap) as watch:
@@ -73,7 +76,7 @@ def evaluate_recording(
             if true and true.has_boxes:
                 _score_boxes(evaluation, frame, true, found)
             _extend_trails(evaluation, situation, true)
-            troubles.add(situation)
+            troubles.add(situation.checks)
     ship.finish()
     evaluation.metrics = box_metrics(evaluation.boxes) | ship_metrics(ship)
     evaluation.metrics |= {
@@ -83,7 +86,7 @@ def evaluate_recording(
     }
     if evaluation.metrics["unjudged_alerts"]:
         evaluation.notes.append("Some alerts are outside the truth's time or on ignored regions, and are not judged.")
-    evaluation.notes += troubles.notes(frames)
+    evaluation.notes += troubles.lines()
     if not ship.people_have_ids:
         evaluation.notes.append("The people's labels have no ids (track_id), so people cannot be counted.")
     return evaluation
@@ -103,22 +106,3 @@ def _extend_trails(evaluation: Evaluation, situation: Situation, truth: TruthFra
     for key, place in {("drone", ""): situation.drone, ("ship", ""): situation.ship, **people}.items():
         if place:
             evaluation.trails.setdefault(key, Trail()).add(LatLon(place.latitude_deg, place.longitude_deg))
-
-
-class _Troubles:
-    """What the watch itself complained of, since that explains many a bad score."""
-
-    def __init__(self) -> None:
-        self._frames: Counter[str] = Counter()
-        self._messages: dict[str, str] = {}
-
-    def add(self, situation: Situation) -> None:
-        for check in situation.checks:
-            if check.level is not Level.OK:
-                self._frames[check.name] += 1
-                self._messages[check.name] = check.message
-
-    def notes(self, frames: int) -> list[str]:
-        return [
-            f"{name}, in {count} of {frames} frames: {self._messages[name]}" for name, count in self._frames.items()
-        ]

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt
 from scipy.optimize import linear_sum_assignment
 
-from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import Labels, overlaps
+from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.records import PERSON, Detections
 from yolo_bev_ros.records.boxes import sizes_of
 
@@ -16,7 +16,6 @@ LENGTHS_PX = (0, 6, 9, 12, 16, 20, 26, 34, 48)
 """Where each class of size starts. A person's length is the longer side of their box."""
 LEAST_OVERLAP = 0.3
 """An alert needs a box on the person, not a tight one: at 8 pixels, a slip of two already halves the IoU."""
-MAX_FILE_BYTES = 64 << 20
 
 
 class SizeClass(BaseModel):
@@ -48,9 +47,4 @@ def count_found(sizes: list[SizeClass], labels: Labels, detections: Detections, 
 
 def read_recall(path: Path) -> dict[str, list[SizeClass]]:
     """By weather, from the JSON that `evaluate` writes."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a report may be {MAX_FILE_BYTES >> 20} MB at most")
-    try:
-        return _Report.model_validate_json(path.read_text("utf-8-sig", errors="replace")).recall_by_size
-    except ValidationError:
-        raise InputError(f"{path}: expected the JSON of `yolo-bev evaluate COCO_SET --json FILE`") from None
+    return read_json(path, _Report, "a report from `yolo-bev evaluate COCO_SET --json FILE`").recall_by_size

@@ -8,8 +8,9 @@ from functools import cache, partial
 from pathlib import Path
 
 from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection.class_names import plain, usual_meanings
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import CocoCategory, CocoFile, read_coco
+from yolo_bev_ros.evaluation.coco_files import read_coco
 from yolo_bev_ros.evaluation.coco_labels import CocoLabels, FrameLabels
 from yolo_bev_ros.evaluation.flights import Truth, evaluate_recording
 from yolo_bev_ros.evaluation.gps_tracks import Track, read_tracks, truth_from_tracks
@@ -58,20 +59,21 @@ def evaluate_trial(
     if recording.kind == "stream":
         raise InputError(f"{recording.name} is a live stream; record it first")
     first, records = _with_first_frame(recording)
-    detector, frames_with_truth = Detector(settings.detection), itertools.count()
+    detector, covered = Detector(settings.detection), 0
     truth = _open_truth(recording, options, first, detector.class_names)
 
     def truth_at(time_s: float) -> TruthFrame | None:
+        nonlocal covered
         progress()
         true, flown_s = truth.at(time_s + options.offset_s), time_s - first.time_s
         too_early = options.from_s is not None and flown_s < options.from_s
         if true is None or too_early or (options.until_s is not None and flown_s > options.until_s):
             return None
-        next(frames_with_truth)
+        covered += 1
         return true
 
     evaluation = evaluate_recording(records, truth_at, settings, detector, options.match_radius_m)
-    if not (covered := next(frames_with_truth)):
+    if not covered:
         raise InputError(
             f"the truth ({truth.description}) covers no frame of the recording, which runs from "
             f"{utc_text(evaluation.start_s)} to {utc_text(evaluation.end_s)}; "
@@ -116,8 +118,7 @@ def _open_truth(recording: Recording, options: TruthOptions, first: Frame, class
 def _class_name(class_names: Sequence[str], class_id: str) -> str:
     if class_id.isdecimal():
         raise InputError(f"the truth topic has the class_id {class_id!r}; it must be a name, such as person")
-    as_coco = CocoFile(Path(), [], [CocoCategory(id=class_id, name=class_id)], [])
-    return as_coco.class_of_category(class_names).get(class_id, class_id.lower())
+    return usual_meanings(class_names).get(plain(class_id), class_id.lower())
 
 
 def _from_boxes(path: Path, first_frame: int, first: Frame, class_names: Sequence[str]) -> _OpenTruth:

@@ -1,10 +1,10 @@
 """The folder of a replay's results: where it may be, and what goes in it."""
 
 import shutil
-from itertools import count
 from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.notation import numbered
 from yolo_bev_ros.outputs import exports
 from yolo_bev_ros.records import Alert, SearchPlan
 from yolo_bev_ros.sources.recordings import Recording
@@ -20,8 +20,7 @@ def results_folder(recording: Recording, wanted: Path | None = None, overwrite: 
     source = recording.path.resolve() if recording.path else None
     if wanted is None:
         parent = source.parent if source and Path.cwd().is_relative_to(source) else Path()
-        stem = f"{source.stem if source else 'stream'}_replay"
-        folders = (parent / (stem if number == 1 else f"{stem}_{number}") for number in count(1))
+        folders = (parent / name for name in numbered(f"{source.stem if source else 'stream'}_replay"))
         return next(folder for folder in folders if not folder.exists())
     if wanted.exists() and not wanted.is_dir():
         raise InputError(f"{wanted} is a file; the results need a folder")

@@ -31,7 +31,8 @@ from yolo_bev_ros.replay.recorder import Recorder
 from yolo_bev_ros.replay.summary import Summary
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.nmea_input import with_ship_input
-from yolo_bev_ros.sources.recordings import Recording, read_ahead
+from yolo_bev_ros.sources.read_ahead import read_ahead
+from yolo_bev_ros.sources.recordings import Recording
 from yolo_bev_ros.watch import Watch
 from yolo_bev_ros.watch.core import FindsBoxes
 
@@ -48,7 +49,7 @@ class _StillDetector(Detector):
         return self.detect_still(image, min_score)
 
 
-def _looked_at(records: Iterable[Record], detector: Detector) -> Iterator[Record]:
+def _looked_at(records: Iterable[Record], detector: FindsBoxes) -> Iterator[Record]:
     for record in records:
         if isinstance(record, Frame):
             detector.look_ahead(record.image)
@@ -118,7 +119,7 @@ class Replay:
 
     def _results(self, rate: float) -> Generator[FrameResult, None, None]:
         records = with_ship_input(self._recording, self._settings.ship, self._note_link)
-        if isinstance(self._detector, Detector) and self._recording.kind != "stream":
+        if self._recording.kind != "stream":
             records = read_ahead(_looked_at(records, self._detector))
         yield from self.watch.run(paced(records, rate) if rate else records)
 
@@ -146,7 +147,7 @@ class Replay:
         self._check_up(situation)
 
     def _check_up(self, situation: Situation) -> None:
-        self._summary.add_checkup(tuple(check for check in situation.checks if check.name not in self._links))
+        self._summary.troubles.add(check for check in situation.checks if check.name not in self._links)
 
     def _write_results(self, folder: Path) -> None:
         summary = self._summary

@@ -1,12 +1,12 @@
 """How a replay went. No alert means an empty sea only if the watch could see, so its troubles are counted."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass, field
 
+from yolo_bev_ros.evaluation.troubles import Troubles
 from yolo_bev_ros.notation import iso_time
 from yolo_bev_ros.outputs.exports import Track
-from yolo_bev_ros.records import PERSON, Alert, Check, Level
+from yolo_bev_ros.records import PERSON, Alert
 from yolo_bev_ros.watch.clock import NO_FRAMES_AFTER_S
 
 
@@ -21,11 +21,9 @@ class Summary:
     alerts: list[Alert] = field(default_factory=list)
     tracks: list[Track] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    troubles: Troubles = field(default_factory=Troubles)
     _last_s: float | None = None
     _gaps_s: list[float] = field(default_factory=list)
-    _checkups: int = 0
-    _failed: Counter[str] = field(default_factory=Counter)
-    _worst: dict[str, Check] = field(default_factory=dict)
 
     def add_frame(self, time_s: float) -> None:
         step_s = 0.0 if self._last_s is None else time_s - self._last_s
@@ -35,15 +33,9 @@ class Summary:
             self.duration_s += step_s
         self.frames, self._last_s = self.frames + 1, time_s
 
-    def add_checkup(self, checks: tuple[Check, ...]) -> None:
-        self._checkups += 1
-        for check in (check for check in checks if check.level is not Level.OK):
-            self._failed[check.name] += 1
-            self._worst[check.name] = max(check, self._worst.get(check.name, check), key=lambda each: each.level)
-
     @property
     def model_failed(self) -> bool:
-        return "model" in self._failed
+        return "model" in self.troubles
 
     @property
     def findings(self) -> list[str]:
@@ -65,9 +57,7 @@ class Summary:
             warnings.append(f"camera: no frames for {sum(gaps_s):.0f} s in all; the longest gap is {max(gaps_s):.0f} s")
         if any(gap_s < 0 for gap_s in self._gaps_s):
             warnings.append("camera: the stamps jump back in time, as when a bag is played in a loop")
-        for name, count in self._failed.items():
-            warnings.append(f"{name}, {max(count / self._checkups, 0.01):.0%} of the time: {self._worst[name].message}")
-        return warnings
+        return warnings + self.troubles.lines()
 
     def as_json(self) -> str:
         """With no wall-clock time and no path, so that two replays give the same bytes."""

@@ -1,21 +1,18 @@
 """Opens whatever a user calls a recording: a bag, a video file, a stream or a still."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from yolo_bev_ros.addresses import resolve_address, shown
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.records import Frame, Record
+from yolo_bev_ros.records import Record
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.bags import Bag, BagRecords, is_bag, open_bag
-from yolo_bev_ros.sources.video import STILL_SUFFIXES, is_stream, open_video, read_still
-
-FRAMES_AHEAD = 2
-MAX_BATCH_RECORDS = 1000
+from yolo_bev_ros.sources.pictures import STILL_SUFFIXES
+from yolo_bev_ros.sources.read_ahead import read_ahead
+from yolo_bev_ros.sources.video import is_stream, open_video, read_still
 
 
 @dataclass
@@ -80,22 +77,3 @@ def _open_bag_recording(path: Path, settings: Settings) -> Recording:
             "set camera.mount_pitch_deg for a fixed camera, or inputs.attitude_topic if it is the camera's own"
         )
     return Recording("bag", bag.path, bag.path.resolve().name, records, records.frame_count, bag.problems, topics, bag)
-
-
-def read_ahead(records: Iterable[Record]) -> Iterator[Record]:
-    """The same records, with the next frames decoded on another thread while the caller works on this one."""
-    source = iter(records)
-
-    def up_to_next_frame() -> list[Record]:
-        batch = []
-        for record in source:
-            batch.append(record)
-            if isinstance(record, Frame) or len(batch) == MAX_BATCH_RECORDS:
-                break
-        return batch
-
-    with ThreadPoolExecutor(1, "read-ahead") as reader:
-        batches = deque(reader.submit(up_to_next_frame) for _ in range(FRAMES_AHEAD))
-        while batch := batches.popleft().result():
-            batches.append(reader.submit(up_to_next_frame))
-            yield from batch

@@ -27,7 +27,7 @@ UNKNOWN_ZONE = "its clock is local time of an unknown zone, and is taken as UTC;
 class VideoFile:
     """Iterate it for records. `notes` tells the user what was odd, and grows while it is read."""
 
-    def __init__(self, path: Path, settings: VideoSettings) -> None:
+    def __init__(self, path: Path, settings: VideoSettings, with_subtitles: bool = True) -> None:
         self.path = path
         self.notes: list[str] = []
         self._settings = settings
@@ -38,7 +38,7 @@ class VideoFile:
             self._count_is_exact = bool(demuxer.video.frames)
             created_s = _creation_date_s(container)
             dated = self._first_dated_klv(demuxer) if container.streams.data else None
-            self._subtitles = self._in_utc(self._read_subtitles(container), created_s)
+            self._subtitles = self._in_utc(self._read_subtitles(container), created_s) if with_subtitles else []
         dated = dated or next((sample for sample in self._subtitles if sample.date_s is not None), None)
         self.start_s = dated.date_s - dated.time_s if dated and dated.date_s is not None else created_s or 0.0
         """The date of the video's start; 0 if nothing says."""

@@ -8,16 +8,14 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 from PIL import Image as Pillow
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Frame, Record
 from yolo_bev_ros.settings.video import VideoSettings
+from yolo_bev_ros.sources.pictures import read_picture
 from yolo_bev_ros.sources.video.sample import BAROMETRIC_SIGMA_M, Sample, horizontal_fov_deg
 
-STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
 EXIF_DIRECTORY, GPS_DIRECTORY = 0x8769, 0x8825
 ORIENTATION, TAKEN, TAKEN_FRACTION, TAKEN_ZONE, DIGITAL_ZOOM, FOCAL_35 = 0x112, 0x9003, 0x9291, 0x9011, 0xA404, 0xA405
 LATITUDE, LONGITUDE, ALTITUDE, GPS_TIME, GPS_STATUS, GPS_DATE = 2, 4, 6, 7, 9, 29
@@ -30,10 +28,7 @@ _SKYDIO_CAMERA = re.compile(r"CameraOrientationNED(.{0,600}?)(?:/>|CameraOrienta
 
 def read_still(path: Path | str, settings: VideoSettings | None = None) -> Iterator[Record]:
     """A recording of one picture: its telemetry, then its frame."""
-    sample = still_sample(Path(path), settings or VideoSettings())
-    image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
-    if image is None:
-        raise InputError(f"{path}: not a readable picture")
+    image, sample = read_picture(Path(path)), still_sample(Path(path), settings or VideoSettings())
     time_s = sample.date_s or 0.0
     records: list[Record] = [*sample.records(time_s), Frame(time_s, image)]
     return iter(records)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.video import VideoSettings
+from yolo_bev_ros.sources.pictures import STILL_SUFFIXES
 from yolo_bev_ros.sources.video import klv
 from yolo_bev_ros.sources.video.container import is_stream
 from yolo_bev_ros.sources.video.files import UNKNOWN_ZONE, VideoFile
 from yolo_bev_ros.sources.video.sample import Sample
-from yolo_bev_ros.sources.video.still import STILL_SUFFIXES, still_sample
+from yolo_bev_ros.sources.video.still import still_sample
 from yolo_bev_ros.sources.video.subtitles import read_subtitles
 
 CHUNK_BYTES = 65_536
