@@ -22,7 +22,7 @@ NMS_IOU = 0.5
 PADDING = (114, 114, 114)
 
 
-def int8_peer(class_names: tuple[str, ...]) -> Search:
+def int8_peer(class_names: tuple[str, ...], min_score: float = LOWEST_SCORE) -> Search:
     """The peer at its fastest: OpenVINO int8 on every core, with a fixed shape and no more padding than it needs."""
     switch_off_usage_statistics()
     import openvino
@@ -39,7 +39,7 @@ def int8_peer(class_names: tuple[str, ...]) -> Search:
         below_px, right_px = (-side_px % STRIDE_PX for side_px in image.shape[:2])
         padded = cv2.copyMakeBorder(image, 0, below_px, 0, right_px, cv2.BORDER_CONSTANT, value=PADDING)
         columns = request_for(padded.shape).infer(padded[None], share_inputs=True, share_outputs=True)[0][0]
-        rows = columns[:, columns[4:].max(0) > LOWEST_SCORE].T.astype(float)
+        rows = columns[:, columns[4:].max(0) > min_score].T.astype(float)
         corners, scores, class_ids = rows[:, :2] - rows[:, 2:4] / 2, rows[:, 4:].max(1), rows[:, 4:].argmax(1)
         found = Detections(np.hstack((corners, corners + rows[:, 2:4])), scores, class_ids, class_names)
         boxes_xywh = np.hstack((corners, rows[:, 2:4])).tolist()
@@ -49,7 +49,9 @@ def int8_peer(class_names: tuple[str, ...]) -> Search:
     return search
 
 
-def sahi_peer(class_names: tuple[str, ...], threads: int, device: str = "cpu") -> Search:
+def sahi_peer(
+    class_names: tuple[str, ...], threads: int, device: str = "cpu", min_score: float = LOWEST_SCORE
+) -> Search:
     """The peer as most users run it. ImportError without the packages ultralytics and sahi."""
     os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", YOLO_CONFIG_DIR=gettempdir())
     import torch
@@ -58,7 +60,7 @@ def sahi_peer(class_names: tuple[str, ...], threads: int, device: str = "cpu") -
     from sahi.predict import get_sliced_prediction
 
     model = AutoDetectionModel.from_pretrained(
-        "ultralytics", model_path=str(PEERS / "yolo11n.pt"), confidence_threshold=LOWEST_SCORE, device=device
+        "ultralytics", model_path=str(PEERS / "yolo11n.pt"), confidence_threshold=min_score, device=device
     )
 
     def search(image: Image) -> Detections:

@@ -68,7 +68,7 @@ def main() -> None:
             module.measure(options, report)
         except Exception as error:  # minutes of other doors' figures must not be lost with it
             sys.excepthook(type(error), error, error.__traceback__)
-            report.notes.append(f"**Not finished:** {error!r:.300}")
+            report.note(f"**Not finished:** {error!r:.300}")
             failed.append(door)
         print("", "\n\n".join(filter(None, (f"## {about}", table(report.rows), *report.notes))), sep="\n", flush=True)
         print(f"{door} took {time.monotonic() - started_s:.0f} s", file=sys.stderr)

@@ -4,7 +4,7 @@ import ctypes
 import struct
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import psutil
@@ -26,14 +26,30 @@ STAMP_BYTES = slice(4, 12)
 class Spell:
     """Some seconds of a subscriber's work."""
 
-    timing: Timing
-    sent_per_s: float
-    boxes: float
-    publisher_cpu_share: float
+    length_s: float
+    sent: int
+    late_ms: list[float]
+    boxes: list[int]
+    cpu_s: float
+    publisher_cpu_s: float
+    peak_mb: float | None
+    start_s: float | None = None
+
+    def __add__(self, later: "Spell") -> "Spell":
+        sums = (mine + its for mine, its in zip(astuple(self)[:-2], astuple(later)[:-2], strict=True))
+        return Spell(*sums, later.peak_mb, self.start_s)
+
+    @property
+    def timing(self) -> Timing:
+        done = len(self.late_ms)
+        return Timing(done / self.length_s, self.late_ms, 1000 * self.cpu_s / max(done, 1), self.peak_mb, self.start_s)
 
     def cells(self) -> Row:
-        sending = {"Sent/s": self.sent_per_s, "Publisher CPU": f"{self.publisher_cpu_share:.0%}"}
-        return self.timing.cells() | {"Boxes": f"{self.boxes:.0f}"} | sending
+        return self.timing.cells() | {
+            "Boxes": round(np.mean(self.boxes or [0])),
+            "Sent/s": self.sent / self.length_s,
+            "Publisher, of a core": f"{self.publisher_cpu_s / self.length_s:.0%}",
+        }
 
 
 class Camera:
@@ -74,9 +90,8 @@ class Camera:
         heard = [(at_s, cdr) for at_s, cdr in self._heard if start_s <= _stamp_s(cdr) < end_s]
         late_ms = [1000 * (at_s - _stamp_s(cdr)) for at_s, cdr in heard]
         boxes = [len(deserialize(cdr, Output.DETECTIONS.type_name).detections) for _, cdr in heard[::5]]
-        timing = Timing(len(heard) / length_s, late_ms, 1000 * cpu_s / max(len(heard), 1), peak_mb(pid))
         sent = sum(start_s <= stamp_s < end_s for stamp_s in self._sent_s)
-        return Spell(timing, sent / length_s, float(np.mean(boxes or [0])), own_cpu_s / length_s)
+        return Spell(length_s, sent, late_ms, boxes, cpu_s, own_cpu_s, peak_mb(pid))
 
     def _hear(self, cdr: bytes, info: dict[str, int]) -> None:
         self._heard.append((info["source_timestamp"] / NANOSECONDS, cdr))

@@ -35,12 +35,13 @@ CLIP_S = 3
 PERSON_SHARE_OF_HEIGHT = 25 / 1080
 H264_BITS_PER_PIXEL_S = 6
 """12 Mbit/s at 1080p."""
-# Of the first 14 seeds, 7 has the most glitter: 1.6% of its pixels are white.
+# Seed 3's empty sea gives the median number of false boxes of the first 8 seeds.
+# Of the first 14, seed 7 has the most glitter: 1.6% of its pixels are white.
 SCENES = {
-    "few": {"people": 8, "sea_state": 0.5},
-    "empty": {"people": 0, "debris": 0, "sea_state": 0.0},
-    "glitter": {"people": 0, "debris": 0, "sea_state": 1.0, "seed": 7},
-    "crowd": {"people": 50, "sea_state": 0.5},
+    "few": {"seed": 3, "people": 8, "sea_state": 0.5},
+    "empty": {"seed": 3, "people": 0, "debris": 0, "sea_state": 0.0},
+    "glitter": {"seed": 7, "people": 0, "debris": 0, "sea_state": 1.0},
+    "crowd": {"seed": 3, "people": 50, "sea_state": 0.5},
 }
 
 

@@ -37,7 +37,7 @@ def _fly(case: Case, options: Options, parameters: Mapping[str, object]) -> dict
     with Harness() as harness, Camera(harness, case) as camera:
         start_s = start_node(harness, camera, {"detection.runtime": options.runtime, **parameters})
         spells = {OURS: camera.measure(harness.process.pid, options.seconds)}
-        spells[OURS].timing.start_s = start_s
+        spells[OURS].start_s = start_s
         # The node outlives a failed model, and would then look very fast.
         if (model := harness.check("model")).level:
             raise RuntimeError(model.message)
@@ -53,7 +53,7 @@ def _idle(harness: Harness, camera: Camera, length_s: float) -> Spell:
             camera.first_answer_s(time.time())
             time.sleep(WARM_UP_S / 3)
             spell = camera.measure(idle.pid, length_s)
-            spell.timing.peak_mb = None  # mostly this benchmark's imports
+            spell.peak_mb = None  # mostly this benchmark's imports
             return spell
         finally:
             idle.terminate()

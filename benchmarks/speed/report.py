@@ -18,6 +18,19 @@ class Timing:
     peak_mb: float | None = None
     start_s: float | None = None
 
+    @classmethod
+    def of(
+        cls, times_ms: Sequence[float], all_cpu_ms: float, peak_mb: float | None = None, start_s: float | None = None
+    ) -> "Timing":
+        """Of frames that are done one after the other."""
+        return cls(1000 / float(np.mean(times_ms)), times_ms, all_cpu_ms / len(times_ms), peak_mb, start_s)
+
+    @classmethod
+    def between(cls, clocks_s: Sequence[Sequence[float]], peak_mb: float, launched_s: float) -> "Timing":
+        """From the wall clock and the CPU clock, as read at the end of each frame."""
+        times_ms, cpu_ms = 1000 * np.diff(clocks_s, axis=0).T
+        return cls.of(times_ms, cpu_ms.sum(), peak_mb, clocks_s[0][0] - launched_s)
+
     def percentile_ms(self, percent: float) -> float:
         return float(np.percentile(self.times_ms, percent)) if len(self.times_ms) else float("nan")
 
@@ -45,6 +58,9 @@ class Report:
     def add(self, row: Row) -> None:
         self.rows.append(row)
         print("  " + ", ".join(f"{name}: {shown(value)}" for name, value in row.items()), file=sys.stderr)
+
+    def note(self, text: str) -> None:
+        self.notes += [text] * (text not in self.notes)
 
     def target(self, wanted: str, case: object, measured: float, met: bool) -> None:
         self.targets.append({"Target": wanted, "Case": case, "Measured": measured, "": "met" if met else "**missed**"})
