@@ -13,6 +13,8 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"YBEV", "big")
 BUSY_TIMEOUT_S = 0.1
 """A locked log must not hold an alert back."""
+LOG_FAULTS = (sqlite3.Error, OSError, ValueError, KeyError, TypeError)
+"""The last three come of a damaged row."""
 
 SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -32,19 +34,17 @@ Entry = tuple[AlertEvent, Datum | None]
 
 
 class IncidentLog:
-    """Faults are sqlite3.Error or OSError. Calls may come from any thread, one at a time."""
+    """Calls may come from any thread, one at a time."""
 
     def __init__(self, path: Path | None, read_only: bool = False) -> None:
         """With no path, it lives in memory."""
-        if path and not read_only:
+        if path is None:
+            self._open(":memory:")
+        elif read_only:
+            self._open_to_read(path.resolve())
+        else:
             path.parent.mkdir(parents=True, exist_ok=True)
-        address = f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rwc'}" if path else ":memory:"
-        self._database = sqlite3.connect(address, BUSY_TIMEOUT_S, check_same_thread=False, uri=True)
-        try:
-            self._prepare()
-        except sqlite3.Error:
-            self._database.close()
-            raise
+            self._open(path.resolve().as_uri())
 
     def close(self) -> None:
         self._database.close()
@@ -85,7 +85,26 @@ class IncidentLog:
             rows = [(zone.name, json.dumps(zone.corners)) for zone in zones]
             self._database.executemany("INSERT INTO zones VALUES (?, ?)", rows)
 
-    def _prepare(self) -> None:
+    def _open_to_read(self, path: Path) -> None:
+        """SQLite's readers write an index beside the file. On a full or read-only disk, it is kept in memory."""
+        try:
+            self._open(f"{path.as_uri()}?mode=ro", read_only=True)
+        except sqlite3.OperationalError:
+            if Path(f"{path}-wal").exists():
+                self._open(f"{path.as_uri()}?mode=ro&vfs=unix-none", read_only=True, locking_mode="EXCLUSIVE")
+            else:
+                self._open(f"{path.as_uri()}?mode=ro&immutable=1", read_only=True)
+
+    def _open(self, address: str, read_only: bool = False, locking_mode: str = "NORMAL") -> None:
+        self._database = sqlite3.connect(address, BUSY_TIMEOUT_S, check_same_thread=False, uri=True)
+        try:
+            self._database.execute(f"PRAGMA locking_mode = {locking_mode}")
+            self._prepare(read_only)
+        except sqlite3.Error:
+            self._database.close()
+            raise
+
+    def _prepare(self, read_only: bool) -> None:
         application_id, version, tables = self._database.execute(
             "SELECT *, (SELECT COUNT(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
@@ -95,7 +114,8 @@ class IncidentLog:
             raise sqlite3.DatabaseError(
                 f"it has format {version}, from a newer release; this one reads {FORMAT_VERSION}"
             )
-        if not tables:
+        self.has_tables = bool(tables) or not read_only
+        if not tables and not read_only:
             self._database.execute("PRAGMA journal_mode = WAL")  # so that a reader never blocks an alert
             self._database.executescript(SCHEMA)
         self._database.execute("PRAGMA synchronous = FULL")

@@ -1,0 +1,161 @@
+"""Keeps the incident log on a disk that may be full, read-only, emptied or hung, and catches up when it recovers."""
+
+import os
+import threading
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from yolo_bev_ros.outputs.incident_log import LOG_FAULTS, Entry, IncidentLog
+from yolo_bev_ros.records import Alert, AlertEvent, Check, Datum, EventKind, Level, Zone
+
+Recalled = tuple[list[tuple[Alert, Datum | None]], tuple[Zone, ...]]
+
+LONGEST_WAIT_S = 2.0
+"""For the disk, before an alert goes out unstored."""
+LONGEST_START_S = 30.0
+LOW_SPACE_BYTES = 20 << 20
+
+
+class LogKeeper:
+    """Call it from one thread at a time. A thread of its own touches the disk, so that no caller hangs with it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._changed = threading.Condition()
+        self._asked, self._answered, self._is_hung, self._is_closing = 0, 0, False, False
+        self._unstored: list[Entry] = []
+        self._newest: dict[str, Entry] = {}
+        self._zones: tuple[Zone, ...] | None = None
+        self._recalled: Recalled | None = None
+        self._fault: str | None = None
+        self._free_bytes = LOW_SPACE_BYTES
+        # These belong to the thread.
+        self._log: IncidentLog | None = None
+        self._inode: int | None = None
+        self._stored_zones: tuple[Zone, ...] | None = None
+        self._was_read = False
+        threading.Thread(target=self._run, name="incident log", daemon=True).start()
+        self._ask(LONGEST_START_S)
+
+    def recall(self) -> Recalled | None:
+        with self._changed:
+            recalled, self._recalled = self._recalled, None
+        return recalled
+
+    def store(self, entries: Sequence[Entry], zones: tuple[Zone, ...] | None = None) -> None:
+        """On the disk when it returns, or else `check` says why not. With nothing new, it tries again."""
+        with self._changed:
+            self._zones = self._zones if zones is None else zones
+            self._newest.update((entry[0].alert.id, entry) for entry in entries)
+            # While the log is down, only each alert's newest position waits for it.
+            self._unstored = [
+                entry
+                for entry in (*self._unstored, *entries)
+                if entry[0].kind is not EventKind.UPDATED or self._newest[entry[0].alert.id] is entry
+            ]
+            self._ask(LONGEST_WAIT_S if entries or zones is not None or self._fault else None)
+
+    def history(self, alert_id: str) -> list[AlertEvent]:
+        stored = []
+        if not self._is_hung:
+            with suppress(*LOG_FAULTS), closing(IncidentLog(self._path, read_only=True)) as log:
+                stored = log.history(alert_id)
+        return stored + [event for event, _ in self._unstored if event.alert.id == alert_id]
+
+    def check(self) -> Check:
+        if fault := "the disk does not answer" if self._is_hung else self._fault:
+            return Check("incident log", Level.ERROR, f"alerts go out but are not stored: {self._path}: {fault}")
+        if self._free_bytes < LOW_SPACE_BYTES:
+            return Check("incident log", Level.WARN, f"{self._path}: the disk has {self._free_bytes >> 20} MB left")
+        return Check("incident log", Level.OK, str(self._path))
+
+    def close(self) -> None:
+        self._ask(LONGEST_WAIT_S, last=True)
+
+    def _ask(self, timeout_s: float | None, last: bool = False) -> None:
+        """Has the thread make a round, and waits if given a time. A hung disk is not waited for until it answers."""
+        with self._changed:
+            if self._is_closing:
+                return
+            self._asked, self._is_closing = self._asked + 1, last
+            self._changed.notify_all()
+            if timeout_s and not self._is_hung:
+                self._is_hung = not self._changed.wait_for(lambda: self._answered == self._asked, timeout_s)
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            with self._changed:
+                self._changed.wait_for(lambda: self._answered < self._asked)
+                asked, is_last = self._asked, self._is_closing
+            self._make_round()
+            if is_last:
+                self._let_go()
+            with self._changed:
+                self._answered = asked
+                self._is_hung &= asked < self._asked
+                self._changed.notify_all()
+
+    def _make_round(self) -> None:
+        try:
+            self._read_once()
+            self._write(self._writable_log())
+            fault = None
+        except LOG_FAULTS as error:
+            fault = str(error)
+            self._let_go()  # A connection made while the disk was read-only would stay so.
+        with suppress(OSError):
+            disk = os.statvfs(self._path.parent)
+            self._free_bytes = disk.f_bavail * disk.f_frsize
+            # SQLite's own words for these are often "disk I/O error" and "unable to open database file".
+            if disk.f_flag & os.ST_RDONLY:
+                fault = "the disk is read-only"
+            elif fault and not self._free_bytes:
+                fault = "the disk is full"
+        self._fault = fault
+
+    def _read_once(self) -> None:
+        """Open alerts must come back even from a disk that takes no writes."""
+        if not self._was_read and self._path.exists():
+            with closing(IncidentLog(self._path, read_only=True)) as log:
+                alerts, zones = (log.latest(), log.zones()) if log.has_tables else ([], ())
+            with self._changed:
+                self._recalled, self._stored_zones = (alerts, zones), zones
+                self._zones = zones if self._zones is None else self._zones
+                self._newest = {alert.id: _restored(alert, datum) for alert, datum in alerts} | self._newest
+        self._was_read = True
+
+    def _writable_log(self) -> IncidentLog:
+        """SQLite would go on writing to a file that has been deleted, so a new one gets each alert as it now is."""
+        if self._inode is not None and not (self._path.exists() and self._path.stat().st_ino == self._inode):
+            self._let_go()
+            self._inode = self._stored_zones = None
+            with self._changed:
+                waiting = {event.alert.id for event, _ in self._unstored}
+                lost = [entry for alert_id, entry in self._newest.items() if alert_id not in waiting]
+                self._unstored = [_restored(event.alert, datum) for event, datum in lost] + self._unstored
+        if self._log is None:
+            self._log = IncidentLog(self._path)
+            self._inode = self._path.stat().st_ino
+        return self._log
+
+    def _write(self, log: IncidentLog) -> None:
+        entries, zones = self._unstored, self._zones
+        if entries:
+            log.append(entries)
+            written = set(map(id, entries))
+            with self._changed:
+                self._unstored = [entry for entry in self._unstored if id(entry) not in written]
+        if zones is not None and zones is not self._stored_zones:
+            log.replace_zones(zones)
+            self._stored_zones = zones
+
+    def _let_go(self) -> None:
+        log, self._log = self._log, None
+        if log:
+            log.close()
+
+
+def _restored(alert: Alert, datum: Datum | None) -> Entry:
+    return AlertEvent(EventKind.RESTORED, alert.updated_s, alert), datum
