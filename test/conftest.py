@@ -7,6 +7,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=3, help="how often test/faults/test_kill.py kills the node")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real frames and format samples, which is not part of the repository."""

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -62,6 +63,8 @@ class Harness:
         self._log.touch()
         self.environment = {**os.environ, "ROS_DOMAIN_ID": str(self._domain), "XDG_STATE_HOME": str(self.folder)}
         self.environment["ROS_LOG_DIR"] = str(self.folder)
+        self.launcher: Sequence[str] = ()
+        """A command that ends by becoming the node, such as nsenter."""
         self.process: subprocess.Popen[bytes] | None = None
         self._join_ros()
         self.player = Player(self.node)
@@ -88,7 +91,7 @@ class Harness:
         with self._log.open("wb") as log:
             output = None if show_log else log
             self.process = subprocess.Popen(
-                [*command, *arguments], env=self.environment, stdout=output, stderr=subprocess.STDOUT
+                [*self.launcher, *command, *arguments], env=self.environment, stdout=output, stderr=subprocess.STDOUT
             )
         self.wait_for(lambda: self.check("inputs"))
 
@@ -97,11 +100,15 @@ class Harness:
         process, self.process = self.process, None
         if process is None:
             return None
+        shared_memory = _shared_memory_of(process.pid)
         process.send_signal(signal_number)
         with suppress(subprocess.TimeoutExpired):
             process.wait(20)
         process.kill()
-        return process.wait()
+        process.wait()
+        for path in shared_memory:
+            path.unlink(missing_ok=True)
+        return process.returncode
 
     @property
     def log(self) -> str:
@@ -172,6 +179,15 @@ class Harness:
         thread.start()
         for step in reversed((done.set, thread.join, self.node.destroy_node, context.try_shutdown)):
             self._cleanup.callback(step)
+
+
+def _shared_memory_of(process_id: int) -> list[Path]:
+    """A killed node leaves its Fast DDS segments behind. It holds a lock file open for each."""
+    with suppress(OSError):
+        opened = [link.resolve() for link in Path(f"/proc/{process_id}/fd").iterdir()]
+        locks = [path for path in opened if re.fullmatch(r"/dev/shm/fastrtps_[0-9a-f]+_el", str(path))]
+        return [*locks, *(lock.with_name(lock.name.removesuffix("_el")) for lock in locks)]
+    return []
 
 
 def _free_domain() -> int:

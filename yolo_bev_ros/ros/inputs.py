@@ -13,6 +13,7 @@ from rosbags.serde import SerdeError
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.records import Check, Level
+from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.player import PLAYER_NAMES
 from yolo_bev_ros.ros.transport import lost_images_advice
 from yolo_bev_ros.ros.troubles import Troubles
@@ -24,6 +25,7 @@ SILENT_AFTER_S = 3.0
 # Every message is taken at once and only the newest image is kept, so a queue adds no lag.
 QUEUE_DEPTH = 10
 MOST_SUGGESTIONS = 3
+SELDOM_SENT = ("camera_info", "home_altitude", "ship_fix")
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,12 @@ class _Feed:
     wanted: _Wanted
     subscription: Any
     heard_s: float
+    was_heard: bool = False
 
 
 class Inputs:
-    def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], troubles: Troubles) -> None:
-        self._node, self._on_message, self._troubles = node, on_message, troubles
+    def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], troubles: Troubles, log: Log) -> None:
+        self._node, self._on_message, self._troubles, self._log = node, on_message, troubles, log
         self._feeds: dict[Role, _Feed] = {}
         self.from_a_player = False
 
@@ -54,13 +57,12 @@ class Inputs:
         for role in self._feeds.keys() - choice.topics.keys() - choice.missing.keys():
             self._node.destroy_subscription(self._feeds.pop(role).subscription)
         problems = [self._awaited(role, choice, available) for role in choice.missing if role in choice.required]
-        for role, topic in choice.topics.items():
+        for topic in choice.topics.values():
             try:
                 self._follow(topic)
             except InputError as error:
                 problems.append(f"{topic.name}: {error}")
-            else:
-                problems += self._silence(self._feeds[role]) if role in choice.required else []
+        problems += [text for feed in self._feeds.values() for text in _silence(feed, choice)]
         return _check(choice, problems)
 
     def _published_topics(self) -> dict[str, str]:
@@ -86,30 +88,22 @@ class Inputs:
             self.from_a_player = {info.node_name.startswith(PLAYER_NAMES) for info in publishers} == {True}
         if feed and feed.wanted == wanted:
             return
+        if feed:  # First, since DDS allows a process one type for each topic.
+            self._node.destroy_subscription(self._feeds.pop(topic.role).subscription)
         profile = qos(reliable, latched, QUEUE_DEPTH)
         subscription = subscribe(self._node, topic.name, topic.type_name, profile, partial(self._receive, topic))
         self._feeds[topic.role] = _Feed(wanted, subscription, time.monotonic())
-        if feed:
-            self._node.destroy_subscription(feed.subscription)
-        self._node.get_logger().info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
+        self._log.info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
 
     def _receive(self, topic: Topic, cdr: bytes) -> None:
         with self._troubles.guard(topic.name):
             if feed := self._feeds.get(topic.role):
-                feed.heard_s = time.monotonic()
+                feed.heard_s, feed.was_heard = time.monotonic(), True
             try:
                 message = decode(cdr, topic.type_name)
             except SerdeError as error:
                 raise InputError(str(error)) from error
             self._on_message(topic, message)
-
-    def _silence(self, feed: _Feed) -> list[str]:
-        topic = feed.wanted.topic
-        sent_once = feed.wanted.latched or topic.role in ("camera_info", "home_altitude")
-        if sent_once or time.monotonic() - feed.heard_s < SILENT_AFTER_S:
-            return []
-        advice = f"; if it is sending, {lost_images_advice()}" if topic.role == "image" else ""
-        return [f"{topic.name} has a publisher, but nothing arrives{advice}"]
 
     def _awaited(self, role: Role, choice: TopicChoice, available: dict[str, str]) -> str:
         taken = {topic.name for topic in choice.topics.values()}
@@ -120,6 +114,16 @@ class Inputs:
         ]
         hint = f" (inputs.{role}_topic could name {', '.join(others[:MOST_SUGGESTIONS])})" if others else ""
         return choice.missing[role] + hint
+
+
+def _silence(feed: _Feed, choice: TopicChoice) -> list[str]:
+    topic = feed.wanted.topic
+    if feed.wanted.latched or topic.role in SELDOM_SENT or time.monotonic() - feed.heard_s < SILENT_AFTER_S:
+        return []
+    if topic.role not in choice.required:
+        return [f"{topic.name} has stopped"] if feed.was_heard else []
+    advice = f"; if it is sending, {lost_images_advice()}" if topic.role == "image" else ""
+    return [] if topic.role in choice.missing else [f"{topic.name} has a publisher, but nothing arrives{advice}"]
 
 
 def _check(choice: TopicChoice, problems: list[str]) -> Check:

@@ -14,6 +14,7 @@ from yolo_bev_ros.outputs.ship import ShipSystems
 from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
 from yolo_bev_ros.ros.frames import FramePipeline
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
+from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.parameters import build_detector, declare_settings, read_settings
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.reporter import Reporter
@@ -31,12 +32,13 @@ GRAPH_PERIOD_S = 0.2
 class DetectNode(Node):
     def __init__(self) -> None:
         super().__init__("detect")
+        self._log = Log(self.get_logger())
         settings, problems = read_settings(self, sys.argv)
         self._settings, self._detector = build_detector(settings, problems)
         declare_settings(self, self._settings)
-        self._troubles = Troubles(self.get_logger())
+        self._troubles = Troubles(self._log)
         self._converter = MessageConverter(self._settings)
-        self._inputs = Inputs(self, self._on_message, self._troubles)
+        self._inputs = Inputs(self, self._on_message, self._troubles, self._log)
         self._origin = _origin(self._settings, self._uses_sim_time())
         self._clock_moved = 0, time.monotonic()
         with ExitStack() as running:
@@ -49,7 +51,7 @@ class DetectNode(Node):
             self._running = running.pop_all()
         Services(self, self._watch, self._troubles)
         self.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self.get_logger().info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
+        self._log.info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
 
     def destroy_node(self) -> None:
         self._running.close()
@@ -65,10 +67,9 @@ class DetectNode(Node):
         ship_systems = ShipSystems(self._settings.ship, self._watch.report)
         running.callback(ship_systems.close)
         self._watch.add_listener(ship_systems.send)
+        ship_systems.repeat_closings(self._watch.alerts())
         publishers = Publishers(self)
-        reporter = Reporter(
-            self._watch, publishers, self._troubles, self.get_logger(), self._now_s, self.get_namespace()
-        )
+        reporter = Reporter(self._watch, publishers, self._troubles, self._log, self._now_s, self.get_namespace())
         reporter.start()
         running.callback(reporter.stop)
         self._frames = FramePipeline(self._watch, self._detector, self._settings.node, publishers, self._troubles)
@@ -86,12 +87,12 @@ class DetectNode(Node):
             console.start()
             running.callback(console.stop)
             if console.url:
-                self.get_logger().info(f"console: {console.url}")
+                self._log.info(f"console: {console.url}")
 
     def _on_message(self, topic: Topic, message: Message) -> None:
         if topic.role == "image":
             for pending in self._converter.receive_image(message, self._now_s()):
-                self._frames.offer(pending.decode, message.header)
+                self._frames.offer(pending.decode, pending.header)
         else:
             for record in self._converter.convert(topic, message, self._now_s()):
                 self._on_record(record)
@@ -109,6 +110,7 @@ class DetectNode(Node):
             self._watch.report(self._inputs.refresh(self._settings.model_copy(update={"video": video})))
             is_replay = self._inputs.from_a_player and self._settings.node.origin == "auto"
             self._watch.origin = Origin.REPLAY if is_replay else self._origin
+            self._watch.report(self._converter.check(self._now_s()))
             self._watch.report(Check("origin", Level.OK, self._watch.origin.value))
             if self._uses_sim_time():
                 self._watch.report(self._clock_check())

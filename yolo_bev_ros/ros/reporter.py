@@ -3,10 +3,10 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
 
 from yolo_bev_ros.outputs.messages import Output, SituationMessages, alert_message
 from yolo_bev_ros.records import AlertEvent, EventKind
+from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.watch import Watch
@@ -25,12 +25,12 @@ class Reporter:
         watch: Watch,
         publishers: Publishers,
         troubles: Troubles,
-        logger: Any,
+        log: Log,
         clock: Callable[[], float],
         namespace: str,
     ) -> None:
         self._watch, self._publishers, self._troubles = watch, publishers, troubles
-        self._logger, self._clock = logger, clock
+        self._log, self._clock = log, clock
         self._messages = SituationMessages(namespace)
         self._changed = threading.Event()
         self._stopping = False
@@ -50,7 +50,7 @@ class Reporter:
             with self._troubles.guard("publishing an alert"):
                 self._changed.set()
                 self._publishers.publish(Output.ALERT, alert_message(event.alert, event.kind))
-                self._logger.warning(describe(event))
+                self._log.warning(describe(event))
 
     def _run(self) -> None:
         started_s = due_s = time.monotonic()
@@ -58,7 +58,7 @@ class Reporter:
             changed = self._changed.wait(min(TICK_S, due_s - time.monotonic()))
             self._changed.clear()
             with self._troubles.guard("the watch's tick"):
-                self._watch.tick(self._clock())
+                self._watch.tick(self._clock(), _steady_s())
             if changed or time.monotonic() >= due_s:
                 due_s = time.monotonic() + SITUATION_PERIOD_S
                 with self._troubles.guard("publishing the situation"):
@@ -71,6 +71,11 @@ class Reporter:
             self._publishers.publish(output, message)
         if log:
             self._troubles.log_changes(situation.checks)
+
+
+def _steady_s() -> float:
+    """Unlike the monotonic clock, this one counts the time for which the machine was suspended."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
 def describe(event: AlertEvent) -> str:

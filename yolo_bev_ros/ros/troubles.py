@@ -6,10 +6,10 @@ import time
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Check, Level
+from yolo_bev_ros.ros.log import Log
 
 FAULTS_CHECK = "faults"
 FAULT_SHOWN_S = 5.0
@@ -17,8 +17,8 @@ FORGOTTEN_AFTER_S = 30.0
 
 
 class Troubles:
-    def __init__(self, logger: Any) -> None:
-        self._logger = logger
+    def __init__(self, log: Log) -> None:
+        self._log = log
         self._lock = threading.Lock()
         self._last_heard_s: dict[str, float] = {}
         self._faults: dict[str, tuple[float, str]] = {}
@@ -36,7 +36,7 @@ class Troubles:
                 self._faults[what] = time.monotonic(), message
                 self._fault_count += 1
             if self._is_news(message):
-                self._logger.error(message if isinstance(error, InputError) else f"{what}: {traceback.format_exc()}")
+                self._log.error(message if isinstance(error, InputError) else f"{what}: {traceback.format_exc()}")
 
     def faults_check(self) -> Check:
         with self._lock:
@@ -50,14 +50,10 @@ class Troubles:
             if check.level is Level.OK:
                 if check.name in self._unwell:
                     self._unwell.remove(check.name)
-                    self._logger.info(message)
+                    self._log.info(message)
             elif check.name != FAULTS_CHECK and self._is_news(message):
                 self._unwell.add(check.name)
-                # rclpy refuses two severities from one line of code.
-                if check.level is Level.ERROR:
-                    self._logger.error(message)
-                else:
-                    self._logger.warning(message)
+                (self._log.error if check.level is Level.ERROR else self._log.warning)(message)
 
     def _is_news(self, message: str) -> bool:
         """A message that differs only in its numbers is the same one."""

@@ -57,6 +57,12 @@ class Case:
             datum = Datum(sighting.time_s, sighting.position, *self.track.velocity)
             self.datum, self.sighting = _with_best_velocity(datum, self.earlier_datum), sighting
 
+    def shift_time(self, step_s: float) -> None:
+        first_seen_s, last_seen_s = self.alert.first_seen_s + step_s, self.last_seen_s + step_s
+        self.alert = replace(self.alert, first_seen_s=first_seen_s, last_seen_s=last_seen_s)
+        self.datum = self.datum and replace(self.datum, time_s=self.datum.time_s + step_s)
+        self.seen = self.earlier_datum = None
+
     def bring_up_to(self, time_s: float, weather: Weather, ship: Place | None) -> Alert:
         position, velocity_mps, from_ship = None, (0.0, 0.0), (None, None)
         if self.datum:

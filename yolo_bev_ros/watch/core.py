@@ -124,7 +124,9 @@ class Watch:
     def process(self, frame: Frame) -> FrameResult:
         _check_frame(frame)
         with self._lock:
-            estimate = self._eyes.see(frame.image, self._clock.frame(frame.time_s))
+            is_first, time_s = self._clock.last_frame_s is None, self._clock.frame(frame.time_s)
+            self._follow_clock(is_first)
+            estimate = self._eyes.see(frame.image, time_s)
             follow_xyxy = self._tracker.predict(estimate)
         detections, model_fault = self._detect(frame.image, follow_xyxy)
         with self._lock:
@@ -141,10 +143,14 @@ class Watch:
             self.latest_result = FrameResult(frame, detections, contact_ids, contacts, pose, model_fault)
             return self.latest_result
 
-    def tick(self, clock_s: float) -> None:
-        """Lets time pass without frames. The host's clock need not be the one that stamps them."""
+    def tick(self, clock_s: float, steady_s: float | None = None) -> None:
+        """Lets time pass without frames. The host's clock need not be the one that stamps them.
+
+        Given a clock that is never set, a live watch tells time that has passed from a clock that has stepped.
+        """
         with self._lock:
-            self._clock.tick(clock_s)
+            self._clock.tick(clock_s, steady_s)
+            self._follow_clock()
             self._update_if_due()
 
     def run(self, recording: Iterable[Record]) -> Iterator[FrameResult]:
@@ -268,6 +274,15 @@ class Watch:
             stored, zones = recalled
             self._suppression = replace(self._suppression, zones=self._suppression.zones or zones)
             self._publish([(EventKind.RESTORED, case) for case in self._book.restore(stored)])
+
+    def _follow_clock(self, is_first_frame: bool = False) -> None:
+        """People drift by the time that has passed, whatever the clock is set to."""
+        if (step_s := self._clock.take_step()) and self.origin is Origin.LIVE:
+            for case in self._book.open_cases:
+                # An alert from before a restart may be on the camera's clock already.
+                age_s = self._clock.now_s - case.last_seen_s
+                if not is_first_frame or abs(age_s - step_s) < abs(age_s):
+                    case.shift_time(step_s)
 
     def _update_if_due(self) -> None:
         if abs(self._clock.now_s - self._updated_s) >= UPDATE_EVERY_S:

@@ -40,7 +40,7 @@ class Eyes:
         earlier = self._when_exposed
         if not self._judge.repeated or not earlier or not estimate.is_no_better_than(earlier):
             self._when_exposed = estimate
-        elif self._judge.frozen:  # the drone flies on, but the picture still shows the old place
+        elif self._judge.identical or self._judge.frozen:  # the drone flies on, but the picture shows the old place
             estimate = replace(earlier, pose=replace(earlier.pose, time_s=estimate.pose.time_s))
         return estimate
 

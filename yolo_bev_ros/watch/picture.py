@@ -18,7 +18,8 @@ CHIP_PX, CHIP_BOXES, CHIP_LEAST_PX = 192, 3.0, 64
 
 class PictureJudge:
     def __init__(self) -> None:
-        self.repeated = self.frozen = False
+        self.repeated = self.identical = self.frozen = False
+        self._image: Image | None = None
         self.blind_because: str | None = None
         self._sample: Image | None = None
         self._changed_s, self._judged_s = 0.0, float("inf")
@@ -26,6 +27,8 @@ class PictureJudge:
     def see(self, image: Image, time_s: float) -> None:
         sample = cv2.resize(image, SAMPLE_SIZE_PX, interpolation=cv2.INTER_NEAREST)
         self.repeated = self._sample is not None and np.array_equal(sample, self._sample)
+        self.identical = self.repeated and self._image is not None and np.array_equal(image, self._image)
+        self._image = image
         if not self.repeated:
             self._sample, self._changed_s = sample, time_s
         if abs(time_s - self._judged_s) >= JUDGE_EVERY_S:

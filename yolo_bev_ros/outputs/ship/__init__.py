@@ -1,7 +1,7 @@
 """Alerts to the ship's systems: NMEA 0183, Signal K, Cursor on Target and a webhook. None of them is AIS."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from yolo_bev_ros.outputs.ship.channel import Channel
 from yolo_bev_ros.outputs.ship.cot import CotChannel
@@ -9,10 +9,12 @@ from yolo_bev_ros.outputs.ship.courier import Courier
 from yolo_bev_ros.outputs.ship.nmea import NmeaChannel
 from yolo_bev_ros.outputs.ship.signalk import SignalKChannel
 from yolo_bev_ros.outputs.ship.webhook import WebhookChannel
-from yolo_bev_ros.records import AlertEvent, Check
+from yolo_bev_ros.records import Alert, AlertEvent, Check, EventKind
 from yolo_bev_ros.settings.ship import ShipSettings
 
 __all__ = ["ShipSystems"]
+
+LATELY_S = 600.0
 
 
 class ShipSystems:
@@ -31,6 +33,12 @@ class ShipSystems:
         """Never blocks."""
         for courier in self._couriers:
             courier.send(event)
+
+    def repeat_closings(self, stored: Sequence[Alert]) -> None:
+        """For a restart: a receiver that missed a closing as the last run ended would keep its alarm for ever."""
+        for alert in stored:
+            if not alert.is_open and abs(time.time() - alert.updated_s) < LATELY_S:
+                self.send(AlertEvent(EventKind.CLOSED, alert.updated_s, alert))
 
     def close(self, flush_s: float = 3.0) -> None:
         """Waits at most that long for what is unsent, and reports any alert left undelivered."""

@@ -11,7 +11,7 @@ from yolo_bev_ros.geo.rotations import attitude_from_body, euler_from_rotation
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.records import Attitude, FloatArray, Heading, Telemetry
 from yolo_bev_ros.settings.camera import CameraSettings
-from yolo_bev_ros.sources.messages.sensors import pose_of
+from yolo_bev_ros.sources.messages.sensors import NoReading, pose_of
 
 ENU_TO_NED = np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, -1]])
 FRD_TO_FLU = np.diag([1.0, -1, -1])
@@ -24,20 +24,21 @@ STALE_S = 1.0
 MAX_EXTRAPOLATION_S = 0.25
 
 
-def orientation_of(message: Message) -> FloatArray | None:
-    """The message's quaternion as a matrix, in the message's own frames. None if it has no orientation."""
+def orientation_of(message: Message) -> FloatArray:
+    """The message's quaternion as a matrix, in the message's own frames."""
     if hasattr(message, "orientation_covariance") and message.orientation_covariance[0] == -1:
-        return None
+        raise NoReading("the sensor says that it has no orientation")
     holder = pose_of(message) if hasattr(message, "pose") else message
     quaternion = next(getattr(holder, name) for name in ("orientation", "quaternion", "q") if hasattr(holder, name))
     xyzw = (quaternion.x, quaternion.y, quaternion.z, quaternion.w)
-    return Rotation.from_quat(xyzw).as_matrix() if 0.5 < math.hypot(*xyzw) < 2 else None
+    if not 0.5 < (length := math.hypot(*xyzw)) < 2:
+        raise NoReading(f"the quaternion's length is {length:g}, not 1")
+    return np.asarray(Rotation.from_quat(xyzw).as_matrix())
 
 
-def _frd_to_ned(message: Message) -> FloatArray | None:
+def _frd_to_ned(message: Message) -> FloatArray:
     """Of a message that keeps to ROS's convention: forward-left-up in east-north-up."""
-    flu_to_enu = orientation_of(message)
-    return None if flu_to_enu is None else ENU_TO_NED @ flu_to_enu @ FRD_TO_FLU
+    return ENU_TO_NED @ orientation_of(message) @ FRD_TO_FLU
 
 
 class AttitudeConverter:
@@ -51,8 +52,7 @@ class AttitudeConverter:
 
     def from_body(self, message: Message, time_s: float) -> list[Telemetry]:
         records = self._from_airframe(message, time_s)
-        if records:
-            self._body_time_s = time_s
+        self._body_time_s = time_s
         return records
 
     def from_compass(self, heading_deg: float, time_s: float) -> list[Telemetry]:
@@ -67,22 +67,18 @@ class AttitudeConverter:
             return self._from_mavlink_gimbal(message, time_s)
         if hasattr(message, "vector"):
             return _from_dji_gimbal(message.vector, time_s)
-        camera_to_ned = _frd_to_ned(message)
-        return [] if camera_to_ned is None else [Attitude(time_s, *euler_from_rotation(camera_to_ned))]
+        return [Attitude(time_s, *euler_from_rotation(_frd_to_ned(message)))]
 
     def _from_airframe(self, message: Message, time_s: float) -> list[Telemetry]:
         body_to_ned = _frd_to_ned(message)
-        if body_to_ned is None:
-            return []
         heading = self._remember(time_s, euler_from_rotation(body_to_ned)[0])
         return [heading, attitude_from_body(time_s, body_to_ned, self._camera)] if self._fixed_mount else [heading]
 
     def _from_mavlink_gimbal(self, message: Message, time_s: float) -> list[Telemetry]:
         """MAVROS leaves this quaternion forward-right-down, in a level frame that faces north or the nose."""
-        rotation = orientation_of(message)
-        if rotation is None or message.failure_flags & ANGLES_UNKNOWN:
-            return []
-        yaw_deg, pitch_deg, roll_deg = euler_from_rotation(rotation)
+        if message.failure_flags & ANGLES_UNKNOWN:
+            raise NoReading("the gimbal reports an encoder or link error")
+        yaw_deg, pitch_deg, roll_deg = euler_from_rotation(orientation_of(message))
         frame_flags = message.flags & (YAW_IN_EARTH_FRAME | YAW_IN_VEHICLE_FRAME)
         from_north = frame_flags & YAW_IN_EARTH_FRAME if frame_flags else message.flags & YAW_LOCK
         zero_deg = 0.0 if from_north else self._heading_at(time_s)
@@ -114,5 +110,5 @@ def _from_dji_gimbal(angles_rad: Message, time_s: float) -> list[Telemetry]:
     """x is roll, y is pitch downwards, and z is yaw anticlockwise from east."""
     roll_deg, down_deg, from_east_deg = map(math.degrees, (angles_rad.x, angles_rad.y, angles_rad.z))
     if not math.isfinite(roll_deg + down_deg + from_east_deg):
-        return []
+        raise NoReading("an angle is not a number")
     return [Attitude(time_s, (90 - from_east_deg) % 360, -down_deg, roll_deg)]

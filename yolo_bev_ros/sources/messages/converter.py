@@ -6,15 +6,21 @@ from functools import partial
 
 import av
 
+from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message, seconds
-from yolo_bev_ros.records import Frame, Image, Record, RelativeAltitude, Telemetry
+from yolo_bev_ros.records import Attitude, Check, Fix, Frame, Image, Record, RelativeAltitude, Telemetry
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter
 from yolo_bev_ros.sources.messages.clock import CommonClock
+from yolo_bev_ros.sources.messages.doubts import Doubts
 from yolo_bev_ros.sources.messages.images import ImageDecoder, encoding_of
+from yolo_bev_ros.sources.messages.plausibility import AttitudeJudge, FixJudge
 from yolo_bev_ros.sources.messages.profiles import Role, Topic
-from yolo_bev_ros.sources.messages.sensors import calibration_from, fix_from, number_from
+from yolo_bev_ros.sources.messages.sensors import NoReading, calibration_from, fix_from, number_from
 from yolo_bev_ros.sources.messages.video_packets import CODECS, PacketDecoder
+
+Arrival = tuple[float, Message]
+"""A message's time and its header."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class PendingFrame:
     """A frame that costs nothing unless it is decoded, which another thread may do."""
 
     time_s: float
+    header: Message
+    """Of the message in which the picture began."""
     _pixels: Callable[[], Image]
 
     def decode(self) -> Frame:
@@ -32,9 +40,11 @@ class MessageConverter:
     """Give it every message in arrival order, from one thread. `arrival_s` is the host's or the recorder's clock."""
 
     def __init__(self, settings: Settings) -> None:
-        self._clock = CommonClock()
+        self._doubts = Doubts()
+        self._clock = CommonClock(self._doubts)
+        self._fix_judge, self._attitude_judge = FixJudge(settings.position.fix_sigma_m), AttitudeJudge()
         self._images = ImageDecoder()
-        self._packets: PacketDecoder | None = None
+        self._packets: PacketDecoder[Arrival] | None = None
         self._attitudes = AttitudeConverter(settings.camera)
         self._home_altitude_m: float | None = None
 
@@ -42,19 +52,33 @@ class MessageConverter:
         """The host's time, on the records' clock. Any thread may ask."""
         return self._clock.now(arrival_s)
 
+    def check(self, arrival_s: float) -> Check:
+        """What has been wrong with the messages of the last few seconds."""
+        return self._doubts.check(arrival_s)
+
     def convert(self, topic: Topic, message: Message, arrival_s: float) -> list[Record]:
         """Empty where the message says that it knows nothing; an InputError where it is malformed."""
         if topic.role == "image":
             return [pending.decode() for pending in self.receive_image(message, arrival_s)]
-        return [*self._telemetry(topic, message, self._time_of(topic.role, message, arrival_s))]
+        try:
+            records = self._telemetry(topic, message, self._time_of(topic.role, message, arrival_s))
+            return [self._judged(record, arrival_s) for record in records]
+        except NoReading as cause:
+            self._doubts.note(topic.role, str(cause), arrival_s)
+            return []
 
     def receive_image(self, message: Message, arrival_s: float) -> list[PendingFrame]:
         """One frame; but from a video stream, however many this message completes."""
         time_s, encoding = self._time_of("image", message, arrival_s), encoding_of(message)
         if encoding not in CODECS:
-            return [PendingFrame(time_s, partial(self._images.decode, message))]
-        self._packets = self._packets or PacketDecoder(encoding)
-        return _pending(self._packets.feed(bytes(message.data), time_s))
+            return [PendingFrame(time_s, message.header, partial(self._images.decode, message))]
+        if self._packets is None or self._packets.encoding != encoding:
+            self._packets = PacketDecoder(encoding)
+        try:
+            return _pending(self._packets.feed(bytes(message.data), (time_s, message.header)))
+        except InputError:
+            self._packets = None
+            raise
 
     def flush(self) -> list[PendingFrame]:
         """The frames that a video stream still holds back when a recording ends."""
@@ -64,21 +88,27 @@ class MessageConverter:
     def _time_of(self, role: Role, message: Message, arrival_s: float) -> float:
         return self._clock.time_of(role, seconds(message.header.stamp) if hasattr(message, "header") else 0, arrival_s)
 
+    def _judged(self, record: Telemetry, arrival_s: float) -> Telemetry:
+        if isinstance(record, Attitude):
+            self._attitude_judge.require_plausible(record)
+        elif isinstance(record, Fix):
+            record, doubt = self._fix_judge.judged(record)
+            if doubt:
+                self._doubts.note("fix", doubt, arrival_s)
+        return record
+
     def _telemetry(self, topic: Topic, message: Message, time_s: float) -> list[Telemetry]:
-        record: Telemetry | None
         match topic.role:
             case "attitude":
                 return self._attitudes.from_camera(message, time_s)
             case "body_attitude":
                 return self._attitudes.from_body(message, time_s)
             case "fix" | "ship_fix":
-                record = fix_from(message, time_s, topic)
+                return [fix_from(message, time_s, topic)]
             case "camera_info":
-                record = calibration_from(message, time_s, topic.rectified)
+                return [lens] if (lens := calibration_from(message, time_s, topic.rectified)) else []
             case _:
-                value = number_from(message)
-                return [] if value is None else self._from_number(topic.role, value, time_s)
-        return [record] if record else []
+                return self._from_number(topic.role, number_from(message), time_s)
 
     def _from_number(self, role: Role, value: float, time_s: float) -> list[Telemetry]:
         if role == "heading":
@@ -92,5 +122,5 @@ class MessageConverter:
         return []
 
 
-def _pending(pictures: list[tuple[float, av.VideoFrame]]) -> list[PendingFrame]:
-    return [PendingFrame(time_s, partial(picture.to_ndarray, format="bgr24")) for time_s, picture in pictures]
+def _pending(pictures: list[tuple[Arrival, av.VideoFrame]]) -> list[PendingFrame]:
+    return [PendingFrame(*arrival, partial(picture.to_ndarray, format="bgr24")) for arrival, picture in pictures]

@@ -12,7 +12,11 @@ STATUS_NO_FIX = -1
 COVARIANCE_UNKNOWN = 0
 
 
-def fix_from(message: Message, time_s: float, topic: Topic) -> Fix | ShipFix | None:
+class NoReading(Exception):
+    """A well-formed message that holds nothing to go by. The text says why."""
+
+
+def fix_from(message: Message, time_s: float, topic: Topic) -> Fix | ShipFix:
     """Some drivers never set the status, so only "no fix" is believed, and the coordinates judge the rest."""
     altitude_m = float(message.altitude)
     variances_m2 = message.position_covariance
@@ -27,17 +31,23 @@ def fix_from(message: Message, time_s: float, topic: Topic) -> Fix | ShipFix | N
         _sigma(max(variances_m2[0], variances_m2[4])) if known else None,
         _sigma(variances_m2[8]) if known else None,
     )
-    return fix if message.status.status != STATUS_NO_FIX and fix.usable else None
+    if message.status.status == STATUS_NO_FIX:
+        raise NoReading("the receiver says that it has no fix")
+    if not fix.usable:
+        raise NoReading(f"the position is {fix.latitude_deg:g}, {fix.longitude_deg:g}")
+    return fix
 
 
 def _sigma(variance: float) -> float | None:
     return math.sqrt(variance) if 0 < variance < math.inf else None
 
 
-def number_from(message: Message) -> float | None:
+def number_from(message: Message) -> float:
     """The value of a Float message, or the z of a pose."""
     value = float(message.data if hasattr(message, "data") else pose_of(message).position.z)
-    return value if math.isfinite(value) else None
+    if not math.isfinite(value):
+        raise NoReading(f"the value is {value}")
+    return value
 
 
 def pose_of(message: Message) -> Message:

@@ -26,6 +26,7 @@ from yolo_bev_ros.sources.messages.profiles import (
     is_one_of,
     wrong_type,
 )
+from yolo_bev_ros.sources.messages.sensors import NoReading
 
 
 def _words(*words: str) -> re.Pattern[str]:
@@ -131,7 +132,10 @@ def _narrowed(role: Role, candidates: list[str], image_name: str, first_message:
 
 
 def _has_orientation(message: Message) -> bool:
-    return hasattr(message, "vector") or orientation_of(message) is not None
+    try:
+        return hasattr(message, "vector") or orientation_of(message) is not None
+    except NoReading:
+        return False
 
 
 def _one_per_camera(names: list[str]) -> list[str]:

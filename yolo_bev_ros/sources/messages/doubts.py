@@ -1,0 +1,18 @@
+"""Remembers what was wrong with each topic for long enough to be read."""
+
+from yolo_bev_ros.records import Check, Level
+from yolo_bev_ros.sources.messages.profiles import Role
+
+SHOWN_S = 3.0
+
+
+class Doubts:
+    def __init__(self) -> None:
+        self._latest: dict[tuple[Role, bool], tuple[float, str]] = {}
+
+    def note(self, role: Role, text: str, arrival_s: float, of_stamps: bool = False) -> None:
+        self._latest[role, of_stamps] = arrival_s, f"{role.replace('_', ' ')}: {text}"
+
+    def check(self, arrival_s: float) -> Check:
+        recent = [text for noted_s, text in self._latest.values() if abs(arrival_s - noted_s) < SHOWN_S]
+        return Check("messages", Level.WARN if recent else Level.OK, "; ".join(recent) or "all plausible")
