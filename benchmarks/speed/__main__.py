@@ -32,8 +32,8 @@ def parse_arguments() -> tuple[list[str], Options]:
         parser.add_argument(f"--{name}", nargs="+", choices=choices, default=())
     parser.add_argument("--fps", nargs="+", type=int, default=(), help="of the footage; unset, 30, or 25 at 4K")
     parser.add_argument("--full", action="store_true", help="every door on the whole grid, and every real frame")
-    parser.add_argument("--seconds", type=float, default=6.0, help="of footage for each live case; files get half")
-    parser.add_argument("--every", type=int, help="take every Nth real frame; unset, every 4th")
+    parser.add_argument("--seconds", type=float, default=5.0, help="of footage for each live case; files get a third")
+    parser.add_argument("--every", type=int, help="take every Nth real frame; unset, every 6th")
     parser.add_argument("--runtime", choices=("auto", "gpu", *RUNTIMES), default="auto")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure only ours")
     parser.add_argument("--sahi-python", type=Path, help="of an environment that also has sahi and ultralytics (AGPL)")
@@ -41,7 +41,7 @@ def parse_arguments() -> tuple[list[str], Options]:
     doors = values.pop("doors") or [door for door in DOORS if values["full"] or door not in ONLY_IN_FULL]
     if unknown := set(doors) - set(DOORS):
         parser.error(f"there is no door {unknown.pop()}; choose from {', '.join(DOORS)}")
-    return doors, Options(**values | {"every": values["every"] or (1 if values["full"] else 4)})
+    return doors, Options(**values | {"every": values["every"] or (1 if values["full"] else 6)})
 
 
 def hardware(runtime: str) -> str:

@@ -21,7 +21,7 @@ PEER_FRAMES = 4
 def measure_command(arguments: Arguments, options: Options, report: Report, flags: Sequence[str] = ()) -> None:
     """The base case is also run with each of the flags, and with the peer's model in place of ours."""
     for case in options.cases():
-        frame_count = max(round(options.seconds / 2 * case.fps), PEER_FRAMES)
+        frame_count = max(round(options.seconds / 3 * case.fps), PEER_FRAMES)
         runs: dict[str, tuple[int, list[object]]] = {"defaults": (frame_count, [])}
         if case == BASE:
             runs |= {f"`{flag}`": (frame_count, [flag]) for flag in flags}

@@ -38,7 +38,7 @@ def _train(options: Options, launched_s: float) -> Row:
     named = {"lookout": lookout, "detector": detector}
     learners = {name: Learner(network, Processes(device), fine_tuning=True) for name, network in named.items()}
     clocks_s = []
-    for step in range(1 + max(round(options.seconds * 10 / 6), 1)):  # by default one turn through the detector's views
+    for step in range(1 + max(round(2 * options.seconds), 1)):  # by default one turn through the detector's views
         for name, learner in learners.items():
             learner.learn(*pool.batch(recipe.view_at(name, step), recipe.pixels, device), step, recipe.rate_at(step))
         clocks_s.append((time.time(), time.process_time()))
