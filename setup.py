@@ -35,7 +35,7 @@ setup(
     extras_require={
         # The two ONNX Runtime packages overwrite each other's files, so neither is in the base.
         "cpu": ["onnxruntime>=1.18"],
-        "gpu": ["onnxruntime-gpu>=1.18"],
+        "gpu": ["onnx>=1.16", "onnxruntime-gpu>=1.18"],
         "train": ["nncf>=2.14", "onnx>=1.16", "safetensors>=0.4", "torch>=2.5"],
         "test": [
             "cv_bridge",

@@ -57,7 +57,7 @@ def test_fifty_people_all_get_a_turn_while_the_camera_moves():
     for shift_px in range(0, 63, 9):
         found = detector.detect(scene[:, shift_px : shift_px + 1280])
         now = found_at(found, np.array(CROWD) - (shift_px, 0))
-        assert 0 < sum(now) <= 10
+        assert 0 < sum(now) <= 12  # whole batches of four
         seen += now
     assert seen.min() >= 1
 

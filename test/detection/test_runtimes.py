@@ -9,7 +9,7 @@ import pytest
 from scenes import found_at, swimmers
 
 from yolo_bev_ros.detection import Detector
-from yolo_bev_ros.detection.runtimes import onnx_runtime
+from yolo_bev_ros.detection.runtimes import gpu, onnx_runtime
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.coco_files import read_coco
 from yolo_bev_ros.model.agreement import Agreement
@@ -51,16 +51,6 @@ def test_int8_finds_the_same_real_people_as_fp32(shared, runtime):
     assert (agreement.lost, agreement.added) == (0, 0)
 
 
-@needs_onnxruntime
-def test_the_batching_for_a_gpu_keeps_order_and_drops_its_padding(shipped):
-    rng = np.random.default_rng(0)
-    images = [rng.integers(0, 255, shape, np.uint8) for shape in [(96, 96, 3)] * 35 + [(600, 640, 3), (96, 96, 3)]]
-    batched = onnx_runtime.BatchedNetwork(shipped.graphs["lookout"], onnx_runtime.CPU)
-    one_by_one = onnx_runtime.ThreadedNetwork(shipped.graphs["lookout"], 2)
-    for answer, expected in zip(batched(iter(images)), one_by_one(images), strict=True):
-        np.testing.assert_allclose(answer, expected, atol=1e-3)
-
-
 @pytest.mark.skipif(bool(shutil.which("nvidia-smi")), reason="this machine may have a GPU")
 @pytest.mark.parametrize("runtime", ["gpu", "cuda", "tensorrt"])
 def test_asking_for_a_gpu_and_getting_none_is_an_error(runtime):
@@ -73,7 +63,7 @@ def test_asking_for_a_gpu_and_getting_none_is_an_error(runtime):
 def test_a_silent_fall_back_to_the_cpu_is_caught(monkeypatch):
     """As when the GPU package is installed but its driver is not."""
     library = onnx_runtime.import_onnxruntime()
-    monkeypatch.setattr(library, "get_available_providers", lambda: [onnx_runtime.CUDA, onnx_runtime.CPU])
+    monkeypatch.setattr(library, "get_available_providers", lambda: [gpu.CUDA, onnx_runtime.CPU])
     with pytest.raises(InputError, match="CUDAExecutionProvider did not start"):
         Detector(DetectionSettings(runtime="cuda"))
 

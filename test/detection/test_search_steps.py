@@ -1,10 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from yolo_bev_ros.detection import leads
+from yolo_bev_ros.detection import leads, pyramid
+from yolo_bev_ros.detection.boxes import decode
 from yolo_bev_ros.detection.cascade import windows_for
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
@@ -30,7 +33,7 @@ def test_neighbours_are_those_of_comparing_every_pair(points, centres, reach):
 @given(st.integers(1, 3000), st.integers(1, 4000), st.integers(1, 16))
 def test_bands_give_each_cell_once_and_clear_of_their_cuts(rows, columns, streams):
     height_px, cell_rows = 4 * rows, -(-rows // 4)
-    bands, owned = leads.bands(height_px, 4 * columns, streams), []
+    bands, owned = pyramid.bands(height_px, 4 * columns, streams), []
     for band in bands:
         top = band.rows_px.start // 16
         owned += range(top + band.own_cells.start, top + band.own_cells.stop)
@@ -43,7 +46,8 @@ def test_bands_give_each_cell_once_and_clear_of_their_cuts(rows, columns, stream
 def test_bands_change_no_lead(shipped, monkeypatch):
     monkeypatch.setattr(leads, "FAINTEST_SCORE", 1e-30)
     image = np.random.default_rng(0).integers(60, 120, (1083, 203, 3), np.uint8)
-    whole, banded = (leads.find_leads(image, OpenVinoNetwork(shipped.graphs["lookout"], count)) for count in (1, 4))
+    networks = (OpenVinoNetwork(shipped.graphs["lookout"], streams) for streams in (1, 4))
+    whole, banded = (leads.find_leads(image, partial(pyramid.scan_in_bands, network)) for network in networks)
     assert len(whole.scores) > 68 * 13
     np.testing.assert_allclose(banded.centres_xy, whole.centres_xy, atol=0.01)
     np.testing.assert_allclose(banded.scores, whole.scores, atol=1e-5)
@@ -77,9 +81,22 @@ def test_a_faint_lead_is_not_starved_by_ever_new_stronger_glints():
     assert np.diff([-1, *looked, 60]).max() <= 8
 
 
-def test_leads_keep_some_budget_beside_many_followed():
-    windows = Windows(np.arange(120.0).reshape(60, 2) * 100, np.ones(60))
-    assert len(Turns(12).choose(windows, np.arange(60) >= 10)) == 50 + 4
+@given(st.sampled_from((1, 3, 8, 12, 30)), st.integers(0, 50), st.sampled_from((2, 10, 30, 60)))
+def test_leads_get_their_budget_or_a_third_of_it_beside_many_followed(budget, followed, fps):
+    windows, turns = Windows(np.arange(200.0).reshape(100, 2) * 100, np.ones(100)), Turns(budget)
+    counts = np.array([len(turns.choose(windows, np.arange(100) < followed, 1 / fps)) for _ in range(120)])
+    earned = budget * min(10 / fps, 1)
+    assert counts.min() >= followed
+    assert (counts - followed).mean() >= 0.9 * max(earned - followed, earned / 3)
+    assert (counts - followed).mean() <= max(earned - followed, earned / 3) + (3 if followed else 0.3)
+    assert budget < 4 or not (counts[counts > followed] % 4).any()
+
+
+def test_an_answer_that_is_no_number_does_not_pass_for_an_empty_sea(shipped):
+    with pytest.raises(ValueError, match="not a number"):
+        leads.find_leads(np.zeros((32, 32, 3), np.uint8), lambda _: [np.full((2, 2, 4), np.nan, np.float32)])
+    with pytest.raises(ValueError, match="not a number"):
+        decode([np.full((765, 33), np.nan, np.float32)], (96, 96), shipped.manifest)
 
 
 def test_boxes_on_one_thing_merge_but_a_person_and_a_float_do_not():

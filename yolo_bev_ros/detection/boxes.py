@@ -1,6 +1,7 @@
 """From the detector's logits to scored boxes."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yolo_bev_ros.detection.model_file import HeadLevel, Manifest
-from yolo_bev_ros.detection.runtimes.network import Cells
+from yolo_bev_ros.detection.network import Cells
 from yolo_bev_ros.records import PERSON, Detections, FloatArray
 from yolo_bev_ros.records.boxes import centres_of
 
@@ -17,27 +18,33 @@ LOWEST_SCORE = 0.01
 
 
 def sigmoid(logits: NDArray[np.floating]) -> FloatArray:
+    if np.isnan(logits).any():  # which must not pass for an empty sea
+        raise ValueError("the model's answer is not a number")
     return 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
 
 
-def logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))
+def above(logits: NDArray[np.floating], score: float) -> tuple[NDArray[np.intp], ...]:
+    """The indices of the logits that mean more than this score, or are no number."""
+    return (~(logits <= math.log(score / (1 - score)))).nonzero()
 
 
-def decode(answers: Sequence[Cells], shape: tuple[int, ...], manifest: Manifest) -> tuple[Detections, NDArray[np.intp]]:
+def decode(answers: Iterable[Cells], shape: tuple[int, ...], manifest: Manifest) -> tuple[Detections, NDArray[np.intp]]:
     """Boxes in the pixels of the images that the detector read, all of one shape, and the image that each is in."""
     names = manifest.class_names
-    logits = np.stack(answers).reshape(len(answers), -1, OBJECT_FIELD + 1 + len(names))
-    image_ids, slots = np.nonzero(logits[..., OBJECT_FIELD] > logit(LOWEST_SCORE))
-    fields = sigmoid(logits[image_ids, slots])
-    priors = _priors(manifest.levels, *shape[:2])[slots]
+    slots, rows = [np.empty(0, np.intp)], [np.empty((0, OBJECT_FIELD + 1 + len(names)), np.float32)]
+    for answer in answers:  # each is thinned as it comes, while the runtime works on the next
+        logits = answer.reshape(-1, rows[0].shape[1])
+        slots += above(logits[:, OBJECT_FIELD], LOWEST_SCORE)
+        rows.append(logits[slots[-1]])
+    fields = sigmoid(np.concatenate(rows))
+    priors = _priors(manifest.levels, *shape[:2])[np.concatenate(slots)]
     centres = priors[:, :2] + (2 * fields[:, :2] - 0.5) * priors[:, 2:3]
     half_sizes = 2 * fields[:, 2:4] ** 2 * priors[:, 3:]
-    boxes = np.hstack((centres - half_sizes, centres + half_sizes))
+    boxes = np.concatenate((centres - half_sizes, centres + half_sizes), axis=1)
 
     class_scores = fields[:, OBJECT_FIELD, None] * fields[:, OBJECT_FIELD + 1 :]
     found, box_ids = as_person_and_other(boxes, class_scores, names)
-    return found, image_ids[box_ids]
+    return found, np.arange(len(slots) - 1).repeat([len(some) for some in slots[1:]])[box_ids]
 
 
 def as_person_and_other(
@@ -52,10 +59,9 @@ def as_person_and_other(
     class_scores[:, person] = 0
     scores = np.concatenate((person_scores, class_scores.max(1)))
     class_ids = np.concatenate((np.full(len(boxes), person), class_scores.argmax(1)))
-    kept = scores > LOWEST_SCORE
-    return Detections(np.vstack((boxes, boxes)), scores, class_ids, names)[kept], np.flatnonzero(kept) % max(
-        len(boxes), 1
-    )
+    kept = (scores > LOWEST_SCORE).nonzero()[0]
+    box_ids = kept % max(len(boxes), 1)
+    return Detections(boxes[box_ids], scores[kept], class_ids[kept], names), box_ids
 
 
 @lru_cache(8)
@@ -72,7 +78,7 @@ def _priors(levels: tuple[HeadLevel, ...], height_px: int, width_px: int) -> Flo
 
 def joined(parts: Sequence[Detections]) -> Detections:
     return Detections(
-        np.vstack([part.boxes_xyxy for part in parts]),
+        np.concatenate([part.boxes_xyxy for part in parts]),
         np.concatenate([part.scores for part in parts]),
         np.concatenate([part.class_ids for part in parts]),
         parts[0].class_names,
@@ -81,7 +87,7 @@ def joined(parts: Sequence[Detections]) -> Detections:
 
 def within_frame(found: Detections, shape: tuple[int, ...]) -> Detections:
     """Boxes whose middle is in the frame, cut to its edges."""
-    extent = np.array(shape[1::-1])
+    extent = shape[1::-1]
     centres = centres_of(found.boxes_xyxy)
-    found = found[np.flatnonzero(((centres >= 0) & (centres < extent)).all(1))]
-    return replace(found, boxes_xyxy=found.boxes_xyxy.clip(0, np.tile(extent, 2)))
+    found = found[((centres >= 0) & (centres < extent)).all(1)]
+    return replace(found, boxes_xyxy=found.boxes_xyxy.clip(0, extent * 2))

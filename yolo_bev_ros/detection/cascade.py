@@ -2,19 +2,18 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode, joined, within_frame
-from yolo_bev_ros.detection.leads import CELL_PX, Leads, find_leads
+from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode, within_frame
+from yolo_bev_ros.detection.leads import Leads, find_leads
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.model_file import Manifest
-from yolo_bev_ros.detection.recent import RecentAnswers
-from yolo_bev_ros.detection.runtimes.network import Cells, Networks
+from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
+from yolo_bev_ros.detection.pyramid import CELL_PX
+from yolo_bev_ros.detection.recent import Answers
 from yolo_bev_ros.detection.turns import Turns
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
 from yolo_bev_ros.records import Detections, FloatArray, Image
@@ -24,7 +23,6 @@ from yolo_bev_ros.settings.detection import DetectionSettings
 STRONG_CELL_SCORE = 0.7
 EDGE_PX = 2  # a box that comes this near a window's edge is cut off by it
 SMALLEST_BOX_PX = 9  # in a window; anything smaller belongs to a window with more zoom
-DECODED_AT_ONCE = 64
 FRAMES_AHEAD = 4
 
 
@@ -33,7 +31,7 @@ class Cascade:
         self._networks = networks
         self._manifest = manifest
         self._min_lead_score = settings.min_lead_score
-        self._turns, self._recent = Turns(settings.window_budget), RecentAnswers()
+        self._turns, self._recent = Turns(settings.window_budget), Answers.none(manifest.class_names)
         self._lookout_lock = threading.Lock()
         self._ahead: deque[tuple[Image, Leads]] = deque(maxlen=FRAMES_AHEAD)
 
@@ -45,32 +43,30 @@ class Cascade:
         known = [leads for seen, leads in self._ahead.copy() if seen is image]
         leads = known[-1] if known else self._find_leads(image)
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
-        answers: Iterable[Cells]
-        if step_s is None:
-            answers = self._read(image, windows)
-        else:
-            unread = ~self._recent.carry_to(windows, step_s)
-            windows = self._turns.choose(windows[unread], is_followed[unread], step_s)
-            windows, answers = self._recent.with_new(windows, list(self._read(image, windows)))
-        if not windows:
-            return Detections.empty(self._manifest.class_names)
-        found = self._decoded(windows, iter(answers))
-        return _with_both_opinions(merged(within_frame(found, image.shape)), leads)
+        answers = self._read(image, windows) if step_s is None else self._in_turn(image, windows, is_followed, step_s)
+        if not len(answers.found):
+            return answers.found
+        return _with_both_opinions(merged(within_frame(answers.in_frame(), image.shape)), leads)
 
     def _find_leads(self, image: Image) -> Leads:
         with self._lookout_lock:
             return find_leads(image, self._networks.lookout)
 
-    def _read(self, image: Image, windows: Windows) -> Iterator[Cells]:
-        return self._networks.detector(cut_window(image, *place) for place in windows)
+    def _in_turn(self, image: Image, windows: Windows, is_followed: NDArray[np.bool_], step_s: float) -> Answers:
+        answers, answered = self._recent.carried_to(windows, step_s)
+        unread = np.ones(len(windows), bool)
+        unread[answered] = False
+        if due := self._turns.choose(windows[unread], is_followed[unread], step_s):
+            # The last batch's free places renew the oldest answers, which then all fall due together.
+            free = -len(due) % WINDOWS_PER_BATCH
+            kept = answers[np.arange(len(answered))[free:]]
+            answers = self._read(image, due + windows[answered[:free]]) + kept
+        self._recent = answers
+        return answers
 
-    def _decoded(self, windows: Windows, answers: Iterator[Cells]) -> Detections:
-        parts = []
-        for first in range(0, len(windows), DECODED_AT_ONCE):
-            some = list(islice(answers, DECODED_AT_ONCE))
-            found, window_ids = decode(some, (WINDOW_PX, WINDOW_PX), self._manifest)
-            parts.append(_in_frame_pixels(found, windows[first + window_ids]))
-        return joined(parts)
+    def _read(self, image: Image, windows: Windows) -> Answers:
+        cells = self._networks.detector(cut_window(image, *place) for place in windows)
+        return _seen_well(windows, *decode(cells, (WINDOW_PX, WINDOW_PX), self._manifest))
 
 
 def windows_for(leads: Leads, min_lead_score: float, follow_xyxy: FloatArray) -> tuple[Windows, NDArray[np.bool_]]:
@@ -82,7 +78,7 @@ def windows_for(leads: Leads, min_lead_score: float, follow_xyxy: FloatArray) ->
     worthwhile = leads[leads.scores > np.where(leads.is_peak, min_lead_score, max(min_lead_score, STRONG_CELL_SCORE))]
     worthwhile = worthwhile[np.lexsort((-worthwhile.scores, ~worthwhile.is_peak))]
     windows, window_of = plan_windows(
-        np.vstack((worthwhile.centres_xy, centres_of(follow_xyxy))),
+        np.concatenate((worthwhile.centres_xy, centres_of(follow_xyxy))),
         np.concatenate((worthwhile.sides_px, sizes_of(follow_xyxy).max(1).clip(1))),
     )
     is_followed = np.zeros(len(windows), bool)
@@ -90,13 +86,13 @@ def windows_for(leads: Leads, min_lead_score: float, follow_xyxy: FloatArray) ->
     return windows, is_followed
 
 
-def _in_frame_pixels(found: Detections, own_windows: Windows) -> Detections:
+def _seen_well(windows: Windows, found: Detections, window_ids: NDArray[np.intp]) -> Answers:
     from_middle = found.boxes_xyxy - WINDOW_PX / 2
-    seen_well = (np.abs(from_middle).max(1) < WINDOW_PX / 2 - EDGE_PX) & (
-        sizes_of(from_middle).max(1) > SMALLEST_BOX_PX
-    )
-    boxes_xyxy = from_middle / own_windows.zooms[:, None] + np.tile(own_windows.centres_xy, 2)
-    return replace(found, boxes_xyxy=boxes_xyxy)[seen_well]
+    left, top, right, bottom = from_middle.T
+    is_whole = np.maximum(np.maximum(right, bottom), -np.minimum(left, top)) < WINDOW_PX / 2 - EDGE_PX
+    kept = (is_whole & (np.maximum(right - left, bottom - top) > SMALLEST_BOX_PX)).nonzero()[0]
+    found = replace(found, boxes_xyxy=from_middle / windows.zooms[window_ids, None])
+    return Answers(windows, np.zeros(len(windows)), found[kept], window_ids[kept])
 
 
 def _with_both_opinions(found: Detections, leads: Leads) -> Detections:

@@ -12,9 +12,9 @@ from yolo_bev_ros.detection.boxes import LOWEST_SCORE, OBJECT_FIELD
 from yolo_bev_ros.detection.cascade import Cascade
 from yolo_bev_ros.detection.leads import find_leads
 from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, read_model
+from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
 from yolo_bev_ros.detection.plain_searches import Reader, read_with_yolo_bev, search_sliced, search_whole
 from yolo_bev_ros.detection.runtimes import Runtime, on_first_runtime, start_networks
-from yolo_bev_ros.detection.runtimes.network import Networks
 from yolo_bev_ros.detection.ultralytics import UltralyticsModel, read_ultralytics
 from yolo_bev_ros.detection.windows import WINDOW_PX
 from yolo_bev_ros.errors import InputError
@@ -59,7 +59,7 @@ class Detector:
         side_px = settings.whole_side_px if settings.search == "whole" else settings.slice_side_px
 
         def started(runtime: Runtime, threads: int) -> tuple[Reader, str]:
-            read = partial(model.read, runtime.load(model.graph, threads))
+            read = partial(model.read, runtime.load(model.graph, threads, False))
             list(read([np.full((side_px, side_px, 3), 80, np.uint8)]))
             return read, runtime.name
 
@@ -135,7 +135,7 @@ def _try_out(manifest: Manifest, networks: Networks) -> None:
     """Also compiles the detector for windows on every stream, so that the first swimmer does not wait for that."""
     water = np.full((WINDOW_PX, WINDOW_PX, 3), 80, np.uint8)
     find_leads(water[:8, :8], networks.lookout)
-    answers = list(networks.detector([water] * 2 * networks.detector.streams))
+    answers = list(networks.detector([water] * WINDOWS_PER_BATCH * networks.detector.streams))
     if not np.isfinite(answers).all():
         raise ValueError("the detector's answer is not a number")
     if answers[0].shape[1] != len(manifest.levels[0].anchors_px) * (OBJECT_FIELD + 1 + len(manifest.class_names)):

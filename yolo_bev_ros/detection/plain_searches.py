@@ -11,7 +11,7 @@ import numpy as np
 from yolo_bev_ros.detection.boxes import decode, joined, within_frame
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.model_file import Manifest
-from yolo_bev_ros.detection.runtimes.network import Network
+from yolo_bev_ros.detection.network import Network
 from yolo_bev_ros.records import Detections, Image
 
 SIDE_MULTIPLE_PX = 32

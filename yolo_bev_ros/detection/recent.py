@@ -1,13 +1,13 @@
 """Answers from a moment ago. At 30 frames a second, a thing that the lookout still sees has hardly changed."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.runtimes.network import Cells
+from yolo_bev_ros.detection.boxes import joined
 from yolo_bev_ros.detection.windows import Windows
-from yolo_bev_ros.records import FloatArray
+from yolo_bev_ros.records import Detections, FloatArray
 from yolo_bev_ros.records.boxes import points_in_boxes
 
 FRESH_S = 0.09
@@ -17,28 +17,48 @@ MAX_OWN_MOTION_PX = 4.0
 ZOOM_TOLERANCE = 1.25
 
 
-class RecentAnswers:
-    def __init__(self) -> None:
-        self._windows = Windows(np.empty((0, 2)), np.empty(0))
-        self._answers: Sequence[Cells] = []
-        self._ages_s: FloatArray = np.empty(0)
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """What YOLO-BEV found in some windows."""
 
-    def carry_to(self, windows: Windows, step_s: float) -> NDArray[np.bool_]:
-        """Moves the answers that are still fresh on to this frame's windows, and says which of those got one."""
-        fresh = np.flatnonzero(self._ages_s + step_s < FRESH_S)
-        old, new = _same_things(self._windows[fresh], windows)
-        old = fresh[old]
-        self._windows = Windows(windows.centres_xy[new], self._windows.zooms[old])
-        self._answers, self._ages_s = [self._answers[index] for index in old], self._ages_s[old] + step_s
-        return np.isin(np.arange(len(windows)), new)
+    windows: Windows
+    ages_s: FloatArray
+    found: Detections
+    """In the frame's pixels, but counted from the middle of each box's window, so that they move with it."""
+    window_ids: NDArray[np.intp]
 
-    def with_new(self, windows: Windows, answers: Sequence[Cells]) -> tuple[Windows, Sequence[Cells]]:
-        """All that this frame has: those just read, and those carried over."""
-        self._windows = Windows(
-            np.vstack((windows.centres_xy, self._windows.centres_xy)), np.append(windows.zooms, self._windows.zooms)
+    @classmethod
+    def none(cls, class_names: tuple[str, ...]) -> "Answers":
+        return cls(Windows.none(), np.empty(0), Detections.empty(class_names), np.empty(0, np.intp))
+
+    def __getitem__(self, chosen: NDArray[np.intp]) -> "Answers":
+        new_ids = np.full(len(self.windows), -1)
+        new_ids[chosen] = np.arange(len(chosen))
+        kept = (window_ids := new_ids[self.window_ids]) >= 0
+        return Answers(self.windows[chosen], self.ages_s[chosen], self.found[kept], window_ids[kept])
+
+    def __add__(self, other: "Answers") -> "Answers":
+        if not self.windows or not other.windows:
+            return self if self.windows else other
+        return Answers(
+            self.windows + other.windows,
+            np.concatenate((self.ages_s, other.ages_s)),
+            joined((self.found, other.found)),
+            np.concatenate((self.window_ids, other.window_ids + len(self.windows))),
         )
-        self._answers, self._ages_s = [*answers, *self._answers], np.append(np.zeros(len(windows)), self._ages_s)
-        return self._windows, self._answers
+
+    def in_frame(self) -> Detections:
+        centres_xy = self.windows.centres_xy[self.window_ids]
+        return replace(self.found, boxes_xyxy=self.found.boxes_xyxy + np.concatenate((centres_xy, centres_xy), axis=1))
+
+    def carried_to(self, windows: Windows, step_s: float) -> tuple["Answers", NDArray[np.intp]]:
+        """Those that are still fresh, oldest first, moved on to this frame's windows; and which window each has."""
+        fresh = (self.ages_s + step_s < FRESH_S).nonzero()[0]
+        old, new = _same_things(self.windows[fresh], windows)
+        oldest_first = (-self.ages_s[fresh[old]]).argsort(kind="stable")
+        carried, new = self[fresh[old[oldest_first]]], new[oldest_first]
+        moved = Windows(windows.centres_xy[new], carried.windows.zooms)
+        return Answers(moved, carried.ages_s + step_s, carried.found, carried.window_ids), new
 
 
 def _same_things(before: Windows, now: Windows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -50,5 +70,6 @@ def _same_things(before: Windows, now: Windows) -> tuple[NDArray[np.intp], NDArr
     motions_px = now.centres_xy[new] - before.centres_xy[old]
     same = np.abs(motions_px - np.median(motions_px, axis=0)).max(1) < MAX_OWN_MOTION_PX
     same &= np.abs(np.log(now.zooms[new] / before.zooms[old])) < np.log(ZOOM_TOLERANCE)
-    new, first = np.unique(new[same], return_index=True)
-    return old[same][first], new
+    new_of = dict(zip(old[same].tolist(), new[same].tolist(), strict=True))
+    old_of = {new_id: old_id for old_id, new_id in new_of.items()}
+    return np.array(list(old_of.values()), np.intp), np.array(list(old_of), np.intp)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH
 from yolo_bev_ros.detection.windows import Windows
 from yolo_bev_ros.records.boxes import points_in_boxes
 
@@ -15,20 +16,37 @@ LEADS_SHARE = 1 / 3  # of the budget, that leads keep however many contacts are 
 
 
 class Turns:
+    """A part of a batch costs as much as a whole one, so leads save up their budget and spend it in whole batches."""
+
     def __init__(self, budget: int):
-        self._budget = budget
-        self._waiting = Windows(np.empty((0, 2)), np.empty(0))
-        self._frames_waited = np.empty(0, np.intp)
+        self._budget, self._batch = budget, min(budget, WINDOWS_PER_BATCH)
+        self._credit = float(budget)
+        self._waiting, self._frames_waited = Windows.none(), np.empty(0, np.intp)
 
     def choose(self, windows: Windows, is_followed: NDArray[np.bool_], step_s: float = FULL_BUDGET_S) -> Windows:
         """Every followed window; then, while the budget lasts, those that have waited longest; then the earliest."""
-        budget = round(self._budget * min(step_s / FULL_BUDGET_S, 1))
-        spare = max(budget - int(is_followed.sum()), round(budget * LEADS_SHARE), 1)
-        others = np.flatnonzero(~is_followed)
+        others = (~is_followed).nonzero()[0]
+        places = self._places_for_leads(len(others), len(windows) - len(others), step_s)
+        if places >= len(others):
+            self._waiting = Windows.none()
+            return windows
         frames_waited = self._inherited_waits(windows[others])
-        losers = np.argsort(-frames_waited, kind="stable")[spare:]
+        losers = (-frames_waited).argsort(kind="stable")[places:]
         self._waiting, self._frames_waited = windows[others[losers]], frames_waited[losers] + 1
-        return windows[np.delete(np.arange(len(windows)), others[losers])]
+        chosen = np.ones(len(windows), bool)
+        chosen[others[losers]] = False
+        return windows[chosen]
+
+    def _places_for_leads(self, leads: int, followed: int, step_s: float) -> int:
+        earned = self._budget * min(step_s / FULL_BUDGET_S, 1)
+        most = max(self._budget - followed, self._budget * LEADS_SHARE, 1)
+        self._credit = min(self._credit + max(earned - followed, earned * LEADS_SHARE), most)
+        affordable = max(round(self._credit), 0)
+        if not followed and affordable < self._batch:
+            return 0
+        places = min(affordable + -(followed + affordable) % self._batch, leads)
+        self._credit = max(self._credit - places - (0 if followed else -places % self._batch), 1 - self._batch)
+        return places
 
     def _inherited_waits(self, windows: Windows) -> NDArray[np.intp]:
         """The camera moves, so each lead that lost out passes its wait to the nearest lead of this frame."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE, as_person_and_other
 from yolo_bev_ros.detection.class_names import IGNORE, ClassMap
 from yolo_bev_ros.detection.model_file import MAX_MODEL_BYTES
-from yolo_bev_ros.detection.runtimes.network import Cells, Network
+from yolo_bev_ros.detection.network import Cells, Network
 from yolo_bev_ros.detection.usage_statistics import switch_off_usage_statistics
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import PERSON, Detections, FloatArray, Image

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import cv2
 import numpy as np
 
 from yolo_bev_ros.detection.cascade import windows_for
 from yolo_bev_ros.detection.leads import Leads, find_leads
-from yolo_bev_ros.detection.runtimes.network import Network
+from yolo_bev_ros.detection.network import Network
+from yolo_bev_ros.detection.pyramid import scan_in_bands
 from yolo_bev_ros.detection.windows import cut_window
 from yolo_bev_ros.records import Image
 
@@ -28,7 +30,7 @@ def collect_samples(pictures: Iterable[Image], lookout: Network) -> Samples:
     for picture in pictures:
         # Shrunken, a boat gives the lookout its strongest signals, and people are as from a greater height.
         for image in (picture, cv2.resize(picture, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)):
-            leads = find_leads(image, lookout)
+            leads = find_leads(image, partial(scan_in_bands, lookout))
             if len(leads.scores):
                 samples.crops.append(_crop_round_best(image, leads))
             windows, _ = windows_for(leads, MIN_LEAD_SCORE, np.empty((0, 4)))

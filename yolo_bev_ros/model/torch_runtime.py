@@ -1,6 +1,7 @@
 """The networks run by torch itself, behind the interface of the served ones: no export is needed to search a frame."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby, islice
 from typing import Literal
 
@@ -10,7 +11,8 @@ from torch import Tensor
 
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.model_file import HeadLevel, Manifest, Model, check_class_names
-from yolo_bev_ros.detection.runtimes.network import Cells, Networks
+from yolo_bev_ros.detection.network import Cells, Networks
+from yolo_bev_ros.detection.pyramid import scan_in_bands
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.serving import as_cells
 from yolo_bev_ros.model.yolo_bev import YoloBev
@@ -51,7 +53,7 @@ class TorchNetwork:
 
 
 def torch_networks(lookout: Lookout, detector: YoloBev) -> Networks:
-    return Networks(TorchNetwork(lookout), TorchNetwork(detector), "torch")
+    return Networks(partial(scan_in_bands, TorchNetwork(lookout)), TorchNetwork(detector), "torch")
 
 
 def torch_detector(lookout: Lookout, detector: YoloBev, search: Literal["cascade", "whole"] = "cascade") -> Detector:

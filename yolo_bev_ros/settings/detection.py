@@ -18,7 +18,7 @@ class DetectionSettings(Section):
     runtime: Literal["auto", "openvino", "onnxruntime", "gpu", "cuda", "tensorrt"] = "auto"
     """auto takes the fastest that works; openvino and onnxruntime use the CPU; gpu is tensorrt or cuda, or an error."""
     precision: Literal["auto", "fp32"] = "auto"
-    """auto uses the model's int8 networks where they are faster and give the right answer on this machine."""
+    """auto is fp16 on a GPU, and the model's int8 networks on an x86-64 CPU."""
     threads: int = Field(0, ge=0, le=256)
     """CPU threads for the networks; 0 is one for each core, up to 8."""
     min_score: float = Field(0.25, ge=0.01, le=1)
@@ -26,7 +26,7 @@ class DetectionSettings(Section):
     min_lead_score: float = Field(0.5, ge=0.05, lt=1)
     """How sure the lookout must be for a place to get a window. Lower is slower, and finds fainter things."""
     window_budget: int = Field(8, ge=1, le=4096)
-    """Windows per video frame, or per 0.1 s if frames come faster. Tracked contacts always get theirs."""
+    """Mean windows per video frame, or per 0.1 s if frames come faster. Tracked contacts always get theirs."""
     whole_side_px: int = Field(640, ge=64, le=4096)
     """The longer side to which the whole search shrinks a frame."""
     slice_side_px: int = Field(640, ge=128, le=2048, multiple_of=32)

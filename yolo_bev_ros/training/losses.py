@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from yolo_bev_ros.detection.boxes import OBJECT_FIELD
-from yolo_bev_ros.detection.leads import CELL_PX
+from yolo_bev_ros.detection.pyramid import CELL_PX
 from yolo_bev_ros.training.scenes import ABSENT, IGNORED
 
 BOX_WEIGHT, CLASS_WEIGHT = 2.0, 0.5

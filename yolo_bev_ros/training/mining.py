@@ -4,7 +4,7 @@ import numpy as np
 
 from yolo_bev_ros.detection.boxes import OBJECT_FIELD, sigmoid
 from yolo_bev_ros.detection.leads import find_leads
-from yolo_bev_ros.detection.runtimes.network import Networks
+from yolo_bev_ros.detection.network import Networks
 from yolo_bev_ros.detection.windows import cut_window, plan_windows
 from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of

@@ -4,11 +4,13 @@ import logging
 import os
 import platform
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Literal, NamedTuple, TypeVar
 
 from yolo_bev_ros.detection.model_file import DETECTOR, LOOKOUT, LOOKOUT_INT8, WINDOWS_INT8, Model
-from yolo_bev_ros.detection.runtimes import onnx_runtime
-from yolo_bev_ros.detection.runtimes.network import Network, Networks
+from yolo_bev_ros.detection.network import Network, Networks, Scanner
+from yolo_bev_ros.detection.pyramid import scan_in_bands
+from yolo_bev_ros.detection.runtimes import gpu, onnx_runtime
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.detection import DetectionSettings
@@ -22,16 +24,35 @@ logger = logging.getLogger(__name__)
 
 class Runtime(NamedTuple):
     name: str
-    load: Callable[[bytes, int], Network]
-    gains_from_int8: bool
+    fast_precision: Literal["int8", "fp16", "fp32"]
+    load: Callable[[bytes, int, bool], Network]
+    """From a graph, a number of threads, and whether to compute in fp16."""
+    load_lookout: Callable[[bytes, int, bool], Scanner]
 
 
-_ON_X86 = platform.machine().lower() in ("x86_64", "amd64")
+def _on_cpu(name: str, network: Callable[[bytes, int], Network]) -> Runtime:
+    return Runtime(
+        name,
+        "int8" if platform.machine().lower() in ("x86_64", "amd64") else "fp32",
+        lambda graph, threads, _: network(graph, threads),
+        lambda graph, threads, _: partial(scan_in_bands, network(graph, threads)),
+    )
+
+
+def _on_gpu(name: str, provider: str) -> Runtime:
+    return Runtime(
+        name,
+        "fp16",
+        lambda graph, _, half: gpu.GpuNetwork(provider, graph, half),
+        lambda graph, _, half: gpu.GpuScanner(provider, graph, half),
+    )
+
+
 RUNTIMES = {
-    "tensorrt": Runtime("TensorRT", lambda graph, _: onnx_runtime.BatchedNetwork(graph, onnx_runtime.TENSORRT), False),
-    "cuda": Runtime("CUDA", lambda graph, _: onnx_runtime.BatchedNetwork(graph, onnx_runtime.CUDA), False),
-    "openvino": Runtime("OpenVINO CPU", OpenVinoNetwork, _ON_X86),
-    "onnxruntime": Runtime("ONNX Runtime CPU", onnx_runtime.ThreadedNetwork, _ON_X86),
+    "tensorrt": _on_gpu("TensorRT", gpu.TENSORRT),
+    "cuda": _on_gpu("CUDA", gpu.CUDA),
+    "openvino": _on_cpu("OpenVINO CPU", OpenVinoNetwork),
+    "onnxruntime": _on_cpu("ONNX Runtime CPU", onnx_runtime.ThreadedNetwork),
 }
 """Fastest first."""
 
@@ -72,14 +93,16 @@ def _candidates(choice: str) -> list[str]:
 
 
 def _load(model: Model, runtime: Runtime, threads: int, settings: DetectionSettings) -> Networks:
+    precision = runtime.fast_precision if settings.precision == "auto" else "fp32"
     # The int8 networks are calibrated and checked for the cascade only.
-    wants_int8 = runtime.gains_from_int8 and settings.precision == "auto" and settings.search == "cascade"
-    int8 = wants_int8 and {LOOKOUT_INT8, WINDOWS_INT8} <= model.graphs.keys()
-    lookout, detector = (LOOKOUT_INT8, WINDOWS_INT8) if int8 else (LOOKOUT, DETECTOR)
+    has_int8 = settings.search == "cascade" and {LOOKOUT_INT8, WINDOWS_INT8} <= model.graphs.keys()
+    if precision == "int8" and not has_int8:
+        precision = "fp32"
+    lookout, detector = (LOOKOUT_INT8, WINDOWS_INT8) if precision == "int8" else (LOOKOUT, DETECTOR)
     return Networks(
-        runtime.load(model.graphs[lookout], threads),
-        runtime.load(model.graphs[detector], threads),
-        f"{runtime.name}, {'int8' if int8 else 'fp32'}",
+        runtime.load_lookout(model.graphs[lookout], threads, precision == "fp16"),
+        runtime.load(model.graphs[detector], threads, precision == "fp16"),
+        f"{runtime.name}, {precision}",
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from yolo_bev_ros.detection.runtimes.network import SHAPES_KEPT, Cells
+from yolo_bev_ros.detection.network import SHAPES_KEPT, Cells, batches
 from yolo_bev_ros.detection.usage_statistics import switch_off_usage_statistics
 from yolo_bev_ros.records import Image
 
@@ -18,7 +18,7 @@ class Compiled(NamedTuple):
 
 
 class OpenVinoNetwork:
-    """Each thread takes whole images. Threads that share an image wait for each other after every layer,
+    """Each thread takes whole batches. Threads that share one wait for each other after every layer,
     which is ruinous as soon as another program wants one of the cores."""
 
     def __init__(self, graph: bytes, threads: int):
@@ -30,26 +30,26 @@ class OpenVinoNetwork:
         self._for_shape = lru_cache(SHAPES_KEPT)(partial(_compile, core, core.read_model(graph), threads))
 
     def __call__(self, images: Iterable[Image]) -> Iterator[Cells]:
-        running: deque[tuple[Any, Compiled]] = deque()
+        running: deque[tuple[Any, Compiled, int]] = deque()
         try:
-            for image in images:
-                compiled = self._for_shape(image.shape)
+            for batch, count in batches(images):
+                compiled = self._for_shape(batch.shape)
                 idle = compiled.idle_requests
                 request = idle.pop() if idle else compiled.model.create_infer_request()
-                request.start_async(image[None], share_inputs=True)
-                running.append((request, compiled))
+                request.start_async(batch, share_inputs=True)
+                running.append((request, compiled, count))
                 if len(running) >= QUEUED_PER_STREAM * self.streams:
-                    yield _finish(*running.popleft())
+                    yield from _finish(*running.popleft())
             while running:
-                yield _finish(*running.popleft())
+                yield from _finish(*running.popleft())
         finally:
-            for request, _ in running:  # they are still reading the caller's memory
+            for request, *_ in running:  # they are still reading the caller's memory
                 request.wait()
 
 
 def _compile(core: Any, any_shape: Any, threads: int, shape: tuple[int, ...]) -> Compiled:
     model = any_shape.clone()
-    model.reshape([1, *shape])
+    model.reshape(list(shape))
     options = {
         "NUM_STREAMS": threads,
         "INFERENCE_NUM_THREADS": threads,
@@ -59,8 +59,8 @@ def _compile(core: Any, any_shape: Any, threads: int, shape: tuple[int, ...]) ->
     return Compiled(core.compile_model(model, "CPU", options), [])
 
 
-def _finish(request: Any, compiled: Compiled) -> Cells:
+def _finish(request: Any, compiled: Compiled, count: int) -> Cells:
     request.wait()
-    cells = request.get_output_tensor(0).data[0].copy()
+    cells = request.get_output_tensor(0).data[:count].copy()
     compiled.idle_requests.append(request)
     return cells
