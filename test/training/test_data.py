@@ -129,7 +129,7 @@ def test_missing_pictures_are_counted_and_damaged_annotations_refused(tmp_path):
     assert len(data.frames) == 1
     assert "1 of 2 pictures are missing, such as b.jpg" in data.notes[0]
     path.write_text(path.read_text()[:5])
-    with pytest.raises(InputError, match="not COCO"):
+    with pytest.raises(InputError, match="not a COCO"):
         read(tmp_path)
 
 
@@ -181,6 +181,31 @@ def test_the_random_split_is_8_1_1_and_spares_listed_test_flights():
     assert "10" not in by_flight(split.train + split.val + split.test)
     with pytest.raises(InputError, match="no such flight"):
         split_by_flight([frame_of("10")], HeldOut(test=["10"]), ["1*"], 0)
+
+
+@pytest.mark.parametrize("typed", ["Monday", " monday ", "monday.", "\uff4donday"])
+def test_a_mistyped_test_flight_is_not_trained_on(typed):
+    frames = [frame_of(flight) for flight in ("monday", "tuesday", "friday")]
+    with pytest.raises(InputError, match="is called 'monday'"):
+        split_by_flight(frames, HeldOut(test=[typed]), (), 0)
+    with pytest.raises(InputError, match="is called 'monday'"):
+        split_at_random(frames, HeldOut(test=[typed]), 0)
+    assert "not in this data: sunday" in split_by_flight(frames, HeldOut(test=["sunday", "monday"]), (), 0).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("classes.txt", "boat\n\nperson", "class 1 has no name"),
+        ("classes.txt", "", "names no class"),
+        ("data.yaml", "names:\n  0:\n  1: person", "class 0 has no name"),
+        ("data.yaml", "names:\n\t0: person", "line 2: not YAML"),
+    ],
+)
+def test_a_doubtful_class_list_is_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path)
 
 
 def test_the_real_frames_keep_to_their_split_even_in_part(shared):

@@ -1,6 +1,7 @@
 """What other people's class names mean in ours, for their models and their data sets alike."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from yolo_bev_ros.errors import InputError
@@ -18,7 +19,7 @@ SYNONYMS = {
 
 
 def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def usual_meanings(class_names: Iterable[str]) -> dict[str, str]:

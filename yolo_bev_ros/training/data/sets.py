@@ -31,6 +31,8 @@ def read_sets(paths: Sequence[Path], known_classes: Sequence[str], class_map: st
             if key not in fullest or len(frame.boxes) > len(fullest[key].boxes):
                 fullest[key] = frame
     theirs = sorted({box[4] for frame in fullest.values() for box in frame.boxes})
+    if not all(map(str.strip, theirs)):
+        raise InputError("a category that has boxes has no name: give it one in the annotations")
     ours = ClassMap(class_map).meanings(theirs, known_classes)
     added = tuple(sorted(set(ours.values()) - {*known_classes, IGNORE}))
     if added and PERSON not in ours.values():

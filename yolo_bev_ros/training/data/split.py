@@ -2,14 +2,16 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
+from yolo_bev_ros.detection.class_names import plain
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.records import PERSON
 from yolo_bev_ros.training.data.frames import LabelledFrame
 
@@ -45,10 +47,7 @@ def read_split_files(data_paths: Iterable[Path]) -> HeldOut:
     for path in map(Path.resolve, data_paths):
         folder = path if path.is_dir() else path.parent
         for file in filter(Path.is_file, (folder / SPLIT_FILE, folder.parent / SPLIT_FILE)):
-            try:
-                listed = HeldOut.model_validate_json(file.read_text("utf-8-sig"))
-            except (ValidationError, UnicodeDecodeError):
-                raise InputError(f'{file}: expected {{"val": [FLIGHT, ...], "test": [FLIGHT, ...]}}') from None
+            listed = read_json(file, HeldOut, 'of the form {"val": [FLIGHT, ...], "test": [FLIGHT, ...]}')
             held_out.train += listed.train
             held_out.val += listed.val
             held_out.test += listed.test
@@ -66,7 +65,7 @@ def split_by_flight(frames: Sequence[LabelledFrame], listed: HeldOut, val_patter
     elif not {"train", "val"} <= set(part_of.values()):
         free = {flight: flights[flight] for flight in usable if not _is_among(flight, listed.train)}
         part_of |= dict.fromkeys(usable, "train") | dict.fromkeys(_drawn_for_validation(free, seed), "val")
-    split = Split()
+    split = Split(notes=_check_listed(listed, flights))
     for flight, own in flights.items():
         split.parts[part_of[flight]].extend(own)
     if mixed := sum(len({frame.part for frame in own} - {None}) > 1 for own in flights.values()):
@@ -83,8 +82,9 @@ def split_at_random(frames: Sequence[LabelledFrame], listed: HeldOut, seed: int)
     shuffled = [frame for frame in frames if not _is_among(frame.flight, listed.test)]
     random.Random(seed).shuffle(shuffled)
     tenth = round(len(shuffled) / 10)
-    note = "a random split puts near-duplicates on both sides, so its scores flatter the model"
-    return Split(shuffled[2 * tenth :], shuffled[:tenth], shuffled[tenth : 2 * tenth], [note])
+    notes = _check_listed(listed, by_flight(frames))
+    notes.append("a random split puts near-duplicates on both sides, so its scores flatter the model")
+    return Split(shuffled[2 * tenth :], shuffled[:tenth], shuffled[tenth : 2 * tenth], notes)
 
 
 def by_flight(frames: Iterable[LabelledFrame]) -> dict[str, list[LabelledFrame]]:
@@ -100,6 +100,17 @@ def count_people(frames: Iterable[LabelledFrame]) -> int:
 
 def _is_among(flight: str, patterns: Iterable[str]) -> bool:
     return any(flight == pattern or fnmatchcase(flight, pattern) for pattern in patterns)
+
+
+def _check_listed(listed: HeldOut, flights: Collection[str]) -> list[str]:
+    """A mistyped name would let a held-out flight be trained on. An absent one may be in another part of the data."""
+    names = dict.fromkeys(listed.val + listed.test)
+    absent = [name for name in names if not any(_is_among(flight, [name]) for flight in flights)]
+    unlisted = {plain(flight): flight for flight in flights if not _is_among(flight, [*names, *listed.train])}
+    for name in absent:
+        if alike := unlisted.get(plain(name)):
+            raise InputError(f"{SPLIT_FILE} lists {name!r}, but the flight is called {alike!r}: spell it so")
+    return [f"{SPLIT_FILE} lists flights that are not in this data: {', '.join(absent)}"] if absent else []
 
 
 def _stated_part(flight: str, frames: list[LabelledFrame], listed: HeldOut) -> str:

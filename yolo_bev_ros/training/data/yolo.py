@@ -26,8 +26,16 @@ def find_class_list(tree: Tree) -> Path | None:
 
 
 def read_class_list(path: Path) -> dict[int, str]:
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        return dict(enumerate(line.strip() for line in _text(path).strip().splitlines()))
+    is_yaml = path.suffix.lower() in (".yaml", ".yml")
+    names = _names_in_yaml(path) if is_yaml else dict(enumerate(map(str.strip, _text(path).strip().splitlines())))
+    if not names:
+        raise InputError(f"{path}: it names no class")
+    if blank := [class_id for class_id, name in names.items() if not name]:
+        raise InputError(f"{path}: class {blank[0]} has no name")
+    return names
+
+
+def _names_in_yaml(path: Path) -> dict[int, str]:
     try:
         names = yaml.load(_text(path), yaml.BaseLoader)["names"]
         if isinstance(names, str):
@@ -35,7 +43,10 @@ def read_class_list(path: Path) -> dict[int, str]:
         return {
             int(key): name.strip() for key, name in (names.items() if isinstance(names, dict) else enumerate(names))
         }
-    except (yaml.YAMLError, TypeError, KeyError, ValueError, AttributeError):
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}not YAML: {error.problem}") from None
+    except (yaml.YAMLError, TypeError, KeyError, ValueError, AttributeError, RecursionError):
         raise InputError(f"{path}: expected YAML with `names:` and a list of the classes") from None
 
 
