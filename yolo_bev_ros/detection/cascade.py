@@ -1,6 +1,7 @@
 """The default search: the lookout looks everywhere cheaply, then YOLO-BEV looks closely at its leads."""
 
 import threading
+import weakref
 from collections import deque
 from dataclasses import replace
 
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode, within_frame
 from yolo_bev_ros.detection.leads import Leads, find_leads
-from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.model_file import Manifest
 from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
 from yolo_bev_ros.detection.pyramid import CELL_PX
@@ -33,20 +33,23 @@ class Cascade:
         self._min_lead_score = settings.min_lead_score
         self._turns, self._recent = Turns(settings.window_budget), Answers.none(manifest.class_names)
         self._lookout_lock = threading.Lock()
-        self._ahead: deque[tuple[Image, Leads]] = deque(maxlen=FRAMES_AHEAD)
+        self._ahead: deque[tuple[weakref.ref[Image], Leads]] = deque(maxlen=FRAMES_AHEAD)
 
     def look_ahead(self, image: Image) -> None:
-        self._ahead.append((image, self._find_leads(image)))
+        self._ahead.append((weakref.ref(image), self._find_leads(image)))
 
     def search(self, image: Image, follow_xyxy: FloatArray, step_s: float | None) -> Detections:
         """`step_s` is the time since the video's last frame. A still has none, and every lead gets its window."""
-        known = [leads for seen, leads in self._ahead.copy() if seen is image]
+        known = [leads for seen, leads in self._ahead.copy() if seen() is image]
         leads = known[-1] if known else self._find_leads(image)
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
-        answers = self._read(image, windows) if step_s is None else self._in_turn(image, windows, is_followed, step_s)
+        if step_s is None:
+            answers = self._read(image, windows).merged(image.shape)
+        else:
+            answers = self._in_turn(image, windows, is_followed, step_s)
         if not len(answers.found):
             return answers.found
-        return _with_both_opinions(merged(within_frame(answers.in_frame(), image.shape)), leads)
+        return _with_both_opinions(within_frame(answers.in_frame(), image.shape), leads)
 
     def _find_leads(self, image: Image) -> Leads:
         with self._lookout_lock:
@@ -60,7 +63,7 @@ class Cascade:
             # The last batch's free places renew the oldest answers, which then all fall due together.
             free = -len(due) % WINDOWS_PER_BATCH
             kept = answers[np.arange(len(answered))[free:]]
-            answers = self._read(image, due + windows[answered[:free]]) + kept
+            answers = (self._read(image, due + windows[answered[:free]]) + kept).merged(image.shape)
         self._recent = answers
         return answers
 

@@ -16,7 +16,7 @@ PATCH_PX = 4  # the lookout's first layer reads whole patches only
 SIGHT_CELLS = 3  # how far to each side of a cell the lookout sees
 LEVELS, SHRINK = 3, 4
 FIELDS = 4
-MAX_BAND_PIXELS = 2_400_000
+MAX_BAND_PIXELS = 4_400_000
 MIN_BAND_ROWS_PX = 256
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.boxes import joined
+from yolo_bev_ros.detection.boxes import cut_to_frame, is_in_frame, joined
+from yolo_bev_ros.detection.merging import merged_with_sources
 from yolo_bev_ros.detection.windows import Windows
 from yolo_bev_ros.records import Detections, FloatArray
 from yolo_bev_ros.records.boxes import points_in_boxes
@@ -48,8 +49,19 @@ class Answers:
         )
 
     def in_frame(self) -> Detections:
-        centres_xy = self.windows.centres_xy[self.window_ids]
-        return replace(self.found, boxes_xyxy=self.found.boxes_xyxy + np.concatenate((centres_xy, centres_xy), axis=1))
+        return replace(self.found, boxes_xyxy=self.found.boxes_xyxy + self._middles_xyxy(self.window_ids))
+
+    def merged(self, shape: tuple[int, ...]) -> "Answers":
+        """One box for each thing in a frame of this shape. Until a window is read again, they only have to move."""
+        found = self.in_frame()
+        inside = is_in_frame(found.boxes_xyxy, shape).nonzero()[0]
+        found, sources = merged_with_sources(cut_to_frame(found[inside], shape))
+        window_ids = self.window_ids[inside[sources]]
+        found = replace(found, boxes_xyxy=found.boxes_xyxy - self._middles_xyxy(window_ids))
+        return Answers(self.windows, self.ages_s, found, window_ids)
+
+    def _middles_xyxy(self, window_ids: NDArray[np.intp]) -> FloatArray:
+        return np.concatenate((self.windows.centres_xy,) * 2, axis=1)[window_ids]
 
     def carried_to(self, windows: Windows, step_s: float) -> tuple["Answers", NDArray[np.intp]]:
         """Those that are still fresh, oldest first, moved on to this frame's windows; and which window each has."""
@@ -68,7 +80,7 @@ def _same_things(before: Windows, now: Windows) -> tuple[NDArray[np.intp], NDArr
     if not len(old):
         return old, new
     motions_px = now.centres_xy[new] - before.centres_xy[old]
-    same = np.abs(motions_px - np.median(motions_px, axis=0)).max(1) < MAX_OWN_MOTION_PX
+    same = np.abs(motions_px - np.sort(motions_px, axis=0)[len(old) // 2]).max(1) < MAX_OWN_MOTION_PX
     same &= np.abs(np.log(now.zooms[new] / before.zooms[old])) < np.log(ZOOM_TOLERANCE)
     new_of = dict(zip(old[same].tolist(), new[same].tolist(), strict=True))
     old_of = {new_id: old_id for old_id, new_id in new_of.items()}

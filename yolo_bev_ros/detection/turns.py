@@ -21,7 +21,7 @@ class Turns:
     def __init__(self, budget: int):
         self._budget, self._batch = budget, min(budget, WINDOWS_PER_BATCH)
         self._credit = float(budget)
-        self._waiting, self._frames_waited = Windows.none(), np.empty(0, np.intp)
+        self._waiting, self._turns_missed = Windows.none(), np.empty(0, np.intp)
 
     def choose(self, windows: Windows, is_followed: NDArray[np.bool_], step_s: float = FULL_BUDGET_S) -> Windows:
         """Every followed window; then, while the budget lasts, those that have waited longest; then the earliest."""
@@ -30,9 +30,11 @@ class Turns:
         if places >= len(others):
             self._waiting = Windows.none()
             return windows
-        frames_waited = self._inherited_waits(windows[others])
-        losers = (-frames_waited).argsort(kind="stable")[places:]
-        self._waiting, self._frames_waited = windows[others[losers]], frames_waited[losers] + 1
+        if not places:  # nobody is passed over for another
+            return windows[is_followed]
+        turns_missed = self._inherited_waits(windows[others])
+        losers = (-turns_missed).argsort(kind="stable")[places:]
+        self._waiting, self._turns_missed = windows[others[losers]], turns_missed[losers] + 1
         chosen = np.ones(len(windows), bool)
         chosen[others[losers]] = False
         return windows[chosen]
@@ -50,14 +52,14 @@ class Turns:
 
     def _inherited_waits(self, windows: Windows) -> NDArray[np.intp]:
         """The camera moves, so each lead that lost out passes its wait to the nearest lead of this frame."""
-        frames_waited = np.zeros(len(windows), np.intp)
+        turns_missed = np.zeros(len(windows), np.intp)
         if self._waiting:
             old, new = _nearest(self._waiting, windows)
             if len(old):  # again, allowing for the motion that most of them share
                 shift_xy = np.median(windows.centres_xy[new] - self._waiting.centres_xy[old], axis=0)
                 old, new = _nearest(replace(self._waiting, centres_xy=self._waiting.centres_xy + shift_xy), windows)
-            np.maximum.at(frames_waited, new, self._frames_waited[old])
-        return frames_waited
+            np.maximum.at(turns_missed, new, self._turns_missed[old])
+        return turns_missed
 
 
 def _nearest(before: Windows, now: Windows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -1,5 +1,7 @@
 """What was found in one frame, as messages under that frame's header."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -25,15 +27,21 @@ def _detection(header: Message, box_xyxy: list[float], name: str, score: float, 
     return make(
         "vision_msgs/msg/Detection2D",
         header=header,
-        results=[make("vision_msgs/msg/ObjectHypothesisWithPose", hypothesis=hypothesis)],
+        results=[make("vision_msgs/msg/ObjectHypothesisWithPose", hypothesis=hypothesis, pose=_no_pose())],
         bbox=make(
             "vision_msgs/msg/BoundingBox2D",
-            center=make("vision_msgs/msg/Pose2D", position=centre),
+            center=make("vision_msgs/msg/Pose2D", position=centre, theta=0.0),
             size_x=right - left,
             size_y=bottom - top,
         ),
         id="" if contact_id is None else str(contact_id),
     )
+
+
+@cache
+def _no_pose() -> Message:
+    """Shared, as building it would take longer than the rest of a detection."""
+    return make("geometry_msgs/msg/PoseWithCovariance")
 
 
 def contacts_message(result: FrameResult, header: Message, origin: Origin) -> Message:
