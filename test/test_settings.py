@@ -51,3 +51,19 @@ def test_salvage_keeps_the_right_values_and_names_each_wrong_one():
 def test_the_parameter_reference_is_current():
     page = Path(__file__).parents[1] / "docs/parameters.md"
     assert page.read_text() == reference_page(), "run: yolo-bev parameters > docs/parameters.md"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a: 2024-13-45", "month"),
+        ("a:\n" + "- " * 1000, "nested too deeply"),
+        ("a: &a {b: *a}", "over 300,000 values"),
+        ("a0: &a0 [0]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "over 300,000 values"),
+    ],
+    ids=["date", "depth", "loop", "aliases"],
+)
+def test_yaml_that_would_crash_or_hang_the_reader_is_refused(tmp_path, text, cause):
+    (path := tmp_path / "ship.yaml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        load_settings(path)

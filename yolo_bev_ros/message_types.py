@@ -68,7 +68,9 @@ def stamp(time_s: float) -> Message:
     # Splitting first keeps the nanoseconds, which a float the size of a Unix time cannot hold once multiplied.
     whole_s, fraction_s = divmod(time_s, 1)
     carry, nanosec = divmod(round(fraction_s * NANOSECONDS), NANOSECONDS)
-    return make("builtin_interfaces/msg/Time", sec=int(whole_s) + carry, nanosec=nanosec)
+    sec = int(whole_s) + carry
+    # ROS's seconds end in 2038. A later date, as from a drone's wrong clock, wraps round and keeps its intervals.
+    return make("builtin_interfaces/msg/Time", sec=sec if abs(sec) < 2**31 else sec % 2**31, nanosec=nanosec)
 
 
 def seconds(time: Message) -> float:

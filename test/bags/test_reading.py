@@ -255,3 +255,24 @@ def test_a_raw_4k_picture(tmp_path, form):
     with open_bag(write_bag(tmp_path, form, [("/eo", 1, bgr_image(pixels))])) as bag:
         (frame,) = BagRecords(bag, settings_with())
     assert np.array_equal(frame.image, pixels)
+
+
+@pytest.mark.parametrize("damaged", ["index", "picture"])
+def test_one_bad_page_of_a_database_does_not_cost_the_rest_of_the_flight(tmp_path, damaged):
+    file = storage_file(write_bag(tmp_path, "sqlite", FLIGHT))
+    content = bytearray(file.read_bytes())
+    with closing(sqlite3.connect(file)) as database:
+        (index_page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'timestamp_idx'").fetchone()
+    page = index_page - 1 if damaged == "index" else content.index(PICTURES[5].tobytes()[2000:2020]) // 4096
+    content[page * 4096 : (page + 1) * 4096] = bytes(4096)
+    file.write_bytes(content)
+    messages, problems = read(file)
+    assert problems and len(messages) == len(FLIGHT) - (damaged == "picture")
+
+
+@pytest.mark.parametrize("form", ["mcap", "mcap_unindexed", "ros1"])
+def test_chunks_that_hold_no_wanted_topic_are_not_read(tmp_path, form):
+    path = write_bag(tmp_path, form, FLIGHT)
+    with open_bag(path) as bag:
+        path.write_bytes(path.read_bytes()[:100_000].ljust(path.stat().st_size, b"\xff"))
+        assert len(list(bag.messages({"/camera/camera_info"}))) == 1 and not bag.problems

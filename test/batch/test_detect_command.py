@@ -86,6 +86,7 @@ def test_a_video_gives_results_by_frame_and_an_annotated_video(detect):
     with VideoWriter(Path("flight.mp4")) as writer:
         for index, image in enumerate((swimmers([(100, 100)]), water(), swimmers([(300, 200)]))):
             writer.write(image, index / 30)
+    Path("flight.srt").write_text("1\nnot needed, and not readable", "utf-16")
     status, output = detect("flight.mp4", "--out", "found.json")
     assert (status, "3/3" in output) == (0, True)
     assert people("found.json", "frame_no") == [(0, 100, 100), (2, 300, 200)]

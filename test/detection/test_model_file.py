@@ -43,6 +43,7 @@ def test_writing_gives_the_same_bytes_again(shipped, tmp_path):
         ({"version": 2, "levels": "rearranged"}, "version 2.*upgrade"),
         ({"class_names": ["boat"]}, 'one must be "person"'),
         ({"levels": []}, "levels"),
+        ({"levels": [{"stride_px": 4, "anchors_px": [[1e999, 5]]}]}, "finite"),
         ({"format": "other"}, "format"),
     ],
 )

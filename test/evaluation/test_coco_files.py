@@ -33,6 +33,9 @@ def test_a_byte_order_mark_is_read_and_utf16_explained(tmp_path):
         ({"annotations": [BOX | {"image_id": 5}]}, "no image has the id 5"),
         ({"annotations": [BOX | {"category_id": 5}]}, "no category has the id 5"),
         ({"annotations": [BOX | {"bbox": [1, 2, -3, 4]}]}, "annotations.0.bbox"),
+        ({"annotations": [BOX | {"bbox": [1e308, 2, 1e308, 4]}]}, "annotations.0.bbox"),
+        ({"images": [{"id": 1, "file_name": "a" * 300}]}, "no file can have this name"),
+        ({"images": [{"id": 1, "file_name": "a\0.jpg"}]}, "no file can have this name"),
     ],
 )
 def test_a_fault_is_named_with_its_place(tmp_path, changes, message):

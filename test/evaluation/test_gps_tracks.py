@@ -77,6 +77,8 @@ def test_loggers_and_spreadsheets_give_the_same_track(tmp_path, text):
         ("", "no header"),
         ("time,lat,lon\n", "no position"),
         (PLAIN.format(ISO[0], "soon"), "line 3: 'soon' is not a time"),
+        (PLAIN.format(ISO[0], "1 June 2026 14:00:00 UTC+25"), "line 3.* is not a time"),
+        (PLAIN.format(ISO[0], "2026-06-01T12:" + "9" * 40), "line 3.* is not a time"),
         (f"time,lat,lon\n{ISO[0]},4912.0000,-624.0000\n", "line 2.*not a latitude"),
         (f"time,lat,lon\n{ISO[0]},49.2W,6.4N\n", "not a latitude"),
         (f"time,lat,lon\n{ISO[0]},49.2,6.4-\n", "not a longitude"),
@@ -121,6 +123,9 @@ def test_tracks_at_the_same_time_are_dummies_and_tracks_in_turn_are_one(tmp_path
 def test_a_lone_waypoint_is_a_moored_dummy(tmp_path):
     (track,) = tracks_of(tmp_path, gpx(waypoints='<wpt lat="49.2" lon="-6.4"/>'), "buoy.gpx")
     assert track.place_at(NOON_S + 9999) == (49.2, -6.4)
+    for place in ('lat="0" lon="0"', 'lat="nan" lon="-6.4"', 'lat="149.2" lon="-6.4"'):
+        with pytest.raises(InputError, match="a waypoint"):
+            tracks_of(tmp_path, gpx(waypoints=f"<wpt {place}/>"), "buoy.gpx")
 
 
 @given(

@@ -64,6 +64,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("[500,", "[500,5,", "9 finite numbers"),
         ("[-0.1,", "[-0,1,", "6 distortion coefficients"),
         ("[500,", "[five,", "five"),
+        ("[500,", "[0.8,", "not in pixels"),
+        ("640", ".inf", "infinity"),
         ("plumb_bob", "omni", "omni"),
         ("image_width", "width", "no image_width"),
         (FILE, "", "name: value"),

@@ -20,6 +20,7 @@ from messages.making import compressed, fix, settings_with
 from messages.test_autopilots import generic, recorded
 from PIL import Image
 from rosbags.highlevel import AnyReader
+from video.making import write_video
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.outputs.bag_writer import BagWriter
@@ -102,6 +103,11 @@ def test_a_video_with_no_telemetry_alerts_without_a_position_and_says_why(tmp_pa
     assert [alert.position for alert in summary.alerts] == [None]
     assert "fix, 100% of the time: no fix yet: alerts have no position" in summary.warnings
     assert "lat=" not in (tmp_path / "out/alerts.gpx").read_text() + (tmp_path / "out/tracks.gpx").read_text()
+
+
+def test_a_clock_set_past_the_end_of_ros_time_still_gives_results(tmp_path):
+    path = write_video(tmp_path / "a.mp4", 3, metadata={"creation_time": "2040-06-01T12:00:00Z"})
+    assert replayed(path, tmp_path / "out", flight.RedSpotFinder()).frames == 3
 
 
 def test_a_still_gives_its_people_as_tracks(tmp_path):

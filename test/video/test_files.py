@@ -81,6 +81,21 @@ def test_an_unknown_zone_is_said(tmp_path):
     assert len(notes) == 1 and "video.utc_offset_h" in notes[0]
 
 
+@pytest.mark.parametrize("year", ["0001", "9999"])
+def test_an_impossible_date_is_no_date(tmp_path, year):
+    (tmp_path / "a.SRT").write_text(SUBTITLES.replace("2024", year))
+    assert [row["time"] for row in table(write_video(tmp_path / "a.mp4", 2))[0]] == ["0", "1", "2"]
+
+
+def test_pictures_that_outgrow_the_limit_in_mid_stream_are_not_decoded(tmp_path, monkeypatch):
+    small = write_video(tmp_path / "a.ts", 30).read_bytes()
+    monkeypatch.setattr("video.making.WIDTH", 640)
+    (tmp_path / "a.ts").write_bytes(small + write_video(tmp_path / "b.ts", 5).read_bytes())
+    monkeypatch.setattr("yolo_bev_ros.sources.video.container.MAX_PIXELS", 100_000)
+    video = open_video(tmp_path / "a.ts")
+    assert {frame.image.shape for frame in video} == {(240, 320, 3)} and "damaged" in video.notes[0]
+
+
 def test_subtitles_inside_the_file(tmp_path):
     (tmp_path / "source.srt").write_text(SUBTITLES)
     writer = Writer(tmp_path / "a.mkv")

@@ -29,7 +29,7 @@ def check_class_names(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class HeadLevel(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     stride_px: PositiveInt
     anchors_px: tuple[tuple[PositiveFloat, PositiveFloat], ...] = Field(min_length=1)

@@ -1,12 +1,13 @@
 """COCO annotation files, and boxes in the form of COCO's results."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigDict, Field
 
 from yolo_bev_ros.detection.class_names import SYNONYMS, plain, usual_meanings
 from yolo_bev_ros.errors import InputError
@@ -14,7 +15,17 @@ from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.records import Detections
 
 CocoId = int | str
-Size = Annotated[float, Field(ge=0)]
+MAX_PX = 1e9
+Offset = Annotated[float, Field(ge=-MAX_PX, le=MAX_PX)]
+Size = Annotated[float, Field(ge=0, le=MAX_PX)]
+CocoBox = tuple[Offset, Offset, Size, Size]
+"""Left, top, width and height."""
+
+
+def _checked_file_name(name: str) -> str:
+    if "\0" in name or len(name) > 1000 or any(len(part.encode()) > 255 for part in re.split(r"[/\\]", name)):
+        raise ValueError("no file can have this name")
+    return name
 
 
 class Entry(BaseModel):
@@ -27,9 +38,9 @@ class CocoImage(Entry):
     model_config = ConfigDict(extra="allow")
 
     id: CocoId
-    file_name: str
-    width: int | None = None
-    height: int | None = None
+    file_name: Annotated[str, AfterValidator(_checked_file_name)]
+    width: int | None = Field(None, ge=0, le=MAX_PX)
+    height: int | None = Field(None, ge=0, le=MAX_PX)
 
     @property
     def path(self) -> Path:
@@ -44,8 +55,7 @@ class CocoCategory(Entry):
 class CocoAnnotation(Entry):
     image_id: CocoId
     category_id: CocoId
-    bbox: tuple[float, float, Size, Size]
-    """Left, top, width and height."""
+    bbox: CocoBox
     area: float | None = None
     iscrowd: bool | None = False
     track_id: CocoId | None = Field(

@@ -16,6 +16,7 @@ from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
 
 FRAME_KEYS = ("frame_no", "frame_index", "frame_id", "frame")
+FRAME_NUMBER = re.compile(r"\d{1,30}")
 
 
 class CocoLabels:
@@ -83,10 +84,10 @@ class FrameLabels:
 
     def _number_of(self, image: CocoImage) -> int:
         extra = image.model_extra or {}
-        stated = [str(extra[key]) for key in FRAME_KEYS if str(extra.get(key)).isdecimal()]
+        stated = [str(extra[key]) for key in FRAME_KEYS if FRAME_NUMBER.fullmatch(str(extra.get(key)))]
         # Roboflow adds "_jpg.rf." and a hash to every name.
         stem = PureWindowsPath(image.file_name).stem.partition(".rf.")[0]
-        if numbers := stated[:1] or re.findall(r"\d+", stem):
+        if numbers := stated[:1] or FRAME_NUMBER.findall(stem):
             return int(numbers[-1])
         raise InputError(f"{self._labels.coco.path}: {image.file_name} has no frame_no, and no number in its name")
 

@@ -16,7 +16,7 @@ from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import BoxScorer
-from yolo_bev_ros.evaluation.coco_files import CocoFile, CocoId, CocoImage, Entry, Size
+from yolo_bev_ros.evaluation.coco_files import CocoBox, CocoFile, CocoId, CocoImage, Entry
 from yolo_bev_ros.evaluation.coco_labels import CocoLabels, corners_xyxy
 from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.evaluation.metrics import box_metrics
@@ -38,7 +38,7 @@ Progress = Callable[[], object]
 class _Result(Entry):
     image_id: CocoId
     category_id: CocoId
-    bbox: tuple[float, float, Size, Size]
+    bbox: CocoBox
     score: float
 
 

@@ -65,7 +65,7 @@ def read_tracks(path: Path, start_s: float, utc_offset_h: float | None = None) -
         if path.suffix.lower() == ".gpx":
             return _gpx_tracks(path.stem, text, utc_offset_h)
         return tracks_from_points(path.stem, read_csv_points(text, start_s, utc_offset_h))
-    except (InputError, gpxpy.gpx.GPXException) as error:
+    except (ValueError, OverflowError, gpxpy.gpx.GPXException) as error:
         raise InputError(f"{path}: {error}") from error
 
 
@@ -106,6 +106,8 @@ def _gpx_tracks(name: str, text: str, utc_offset_h: float | None) -> list[Track]
             time_s = point.time.replace(tzinfo=point.time.tzinfo or timezone.utc).timestamp() - ahead_s
             points.append(TrackPoint(time_s, point.latitude, point.longitude, str(number)))
     if gpx.waypoints and not gpx.get_track_points_no():
+        if not all(Fix(0.0, at.latitude, at.longitude).usable for at in gpx.waypoints):
+            raise InputError("a waypoint is at 0,0, or at no latitude and longitude")
         moorings = enumerate(gpx.waypoints, 1)
         return [Track(f"{name} {number}", None, np.array([(at.latitude, at.longitude)])) for number, at in moorings]
     return tracks_from_points(name, points)

@@ -1,9 +1,10 @@
 """How many people of each length in pixels are found well enough to alert."""
 
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, Field
 from scipy.optimize import linear_sum_assignment
 
 from yolo_bev_ros.evaluation.boxes import Labels, overlaps
@@ -17,11 +18,13 @@ LENGTHS_PX = (0, 6, 9, 12, 16, 20, 26, 34, 48)
 LEAST_OVERLAP = 0.3
 """An alert needs a box on the person, not a tight one: at 8 pixels, a slip of two already halves the IoU."""
 
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+
 
 class SizeClass(BaseModel):
-    from_px: NonNegativeInt
-    people: NonNegativeInt = 0
-    found: NonNegativeInt = 0
+    from_px: Count
+    people: Count = 0
+    found: Count = 0
 
 
 class _Report(BaseModel):

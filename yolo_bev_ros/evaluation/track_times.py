@@ -74,7 +74,7 @@ def _written_readings(start_s: float) -> list[Reading]:
 
 
 def _distance_s(reading: Reading, text: str, start_s: float) -> float:
-    with warnings.catch_warnings(), suppress(ValueError, OverflowError):
+    with warnings.catch_warnings(), suppress(ValueError, ArithmeticError):
         warnings.simplefilter("ignore", parser.UnknownTimezoneWarning)
         return abs(_seconds(reading(text)) - start_s)
     return float("inf")
@@ -82,8 +82,10 @@ def _distance_s(reading: Reading, text: str, start_s: float) -> float:
 
 def _moment(reading: Reading, text: str, line_number: int) -> datetime:
     try:
-        return reading(text)
-    except (ValueError, OverflowError) as error:
+        moment = reading(text)
+        moment.utcoffset()  # an impossible zone shows only when it is used
+        return moment
+    except (ValueError, ArithmeticError) as error:
         raise InputError(f"line {line_number}: {text[:40]!r} is not a time, such as 2026-06-01T12:00:00Z") from error
 
 

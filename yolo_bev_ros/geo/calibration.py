@@ -15,6 +15,7 @@ from yolo_bev_ros.settings.parameter_file import read_yaml_mapping
 POLYNOMIAL_MODELS = ("plumb_bob", "rational_polynomial", "")
 EQUIDISTANT_MODELS = ("equidistant", "fisheye")
 COEFFICIENT_COUNTS = (4, 5, 8, 12, 14)
+MAX_PX = 10_000_000
 
 
 def make_calibration(
@@ -27,8 +28,10 @@ def make_calibration(
     fx_px, _, cx_px, _, fy_px, cy_px = matrix[:6]
     if min(fx_px, fy_px) <= 0:
         raise InputError("the camera is uncalibrated: its focal length is not above 0")
-    if min(width_px, height_px) <= 0:
+    if not 0 < min(width_px, height_px) <= max(width_px, height_px) < MAX_PX:
         raise InputError(f"the calibration's picture size is {width_px}x{height_px}")
+    if min(fx_px, fy_px) < 1 or max(fx_px, fy_px, abs(cx_px), abs(cy_px)) > MAX_PX:
+        raise InputError("the camera matrix is not in pixels")
     model_name = model_name.strip().lower()
     equidistant = model_name in EQUIDISTANT_MODELS
     if not equidistant and model_name not in POLYNOMIAL_MODELS and any(coefficients):
@@ -52,7 +55,7 @@ def read_calibration_file(path: Path) -> Calibration:
         )
     except KeyError as error:
         raise InputError(f"{path}: not a ROS calibration file: it has no {error.args[0]}") from error
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: {error}") from error
 
 

@@ -1,6 +1,7 @@
 """Writes a ROS 2 bag, with the message definitions in it so that Foxglove needs no package of ours."""
 
 import re
+from fractions import Fraction
 from pathlib import Path
 
 from rosbags.interfaces import (
@@ -15,7 +16,7 @@ from rosbags.interfaces import (
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.message_types import NANOSECONDS, Message, serialize, stamp, typestore
+from yolo_bev_ros.message_types import NANOSECONDS, Message, serialize, typestore
 
 UNLIMITED = QosTime(0, 0)
 
@@ -49,8 +50,8 @@ class BagWriter:
                 rihs01=typestore().hash_rihs01(type_name),
                 offered_qos_profiles=[_qos(latched)],
             )
-        time = stamp(max(time_s, 0.0))
-        self._writer.write(self._connections[name], time.sec * NANOSECONDS + time.nanosec, serialize(message))
+        time_ns = round(Fraction(max(time_s, 0.0)) * NANOSECONDS)  # a float product would lose the last digits
+        self._writer.write(self._connections[name], time_ns, serialize(message))
 
 
 def _definition(type_name: str) -> str:

@@ -1,6 +1,7 @@
 """Reads the node's parameter files where there is no ROS to do it."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,16 @@ import yaml
 from yolo_bev_ros.errors import InputError
 
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+MAX_FILE_BYTES, MAX_VALUES = 8 << 20, 300_000
 
 
-class _NoRepeatsLoader(yaml.SafeLoader):
-    """PyYAML would silently drop the first of two sections with one name."""
+class _CarefulLoader(yaml.SafeLoader):
+    def construct_document(self, node: yaml.Node) -> Any:
+        _check_size(node)
+        return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML would silently drop the first of two sections with one name."""
         names: set[str] = set()
         for key, _ in node.value:
             if str(key.value) in names:
@@ -23,10 +28,24 @@ class _NoRepeatsLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _check_size(root: yaml.Node) -> None:
+    """With aliases, a few lines can stand for billions of values, or for a list that holds itself."""
+    nodes = [root]
+    for node in nodes:
+        if not isinstance(node, yaml.ScalarNode):
+            nodes += chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        if len(nodes) > MAX_VALUES:
+            raise yaml.YAMLError(f"it holds over {MAX_VALUES:,} values")
+
+
 def read_yaml_mapping(path: Path) -> dict[Any, Any]:
     try:
-        document = yaml.load(path.read_bytes(), _NoRepeatsLoader)
-    except (OSError, yaml.YAMLError) as error:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise yaml.YAMLError(f"a YAML file may be {MAX_FILE_BYTES >> 20} MB at most")
+        document = yaml.load(path.read_bytes(), _CarefulLoader)
+    except RecursionError:
+        raise InputError(f"{path}: it is nested too deeply") from None
+    except Exception as error:  # for a value such as 2024-13-45 or !!int x, PyYAML passes on Python's own errors
         raise InputError(f"{path}: {error}") from error
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected 'name: value' lines")

@@ -93,4 +93,5 @@ def _true_object(detection: Message) -> TrueObject:
                 point.x, point.y, point.z, direction="INVERSE"
             )
             place = LatLon(latitude_deg, longitude_deg)
-    return TrueObject(detection.id, class_name, box if half_width > 0 and half_height > 0 else None, place)
+    in_sight = half_width > 0 and half_height > 0 and all(abs(edge_px) < 1e9 for edge_px in box)
+    return TrueObject(detection.id, class_name, box if in_sight else None, place)

@@ -45,11 +45,7 @@ class Bag:
     def messages(self, topics: Collection[str] | None = None) -> Iterator[RawMessage]:
         """In the order of their arrival at the recorder, always as CDR."""
         wanted = self.topics if topics is None else topics
-        return merged(
-            (run.start_ns, self._read(file_name, run, wanted))
-            for file_name, storage in self._files.items()
-            for run in storage.runs
-        )
+        return merged(source for file_name in self._files for source in self._sources(file_name, wanted))
 
     def decode(self, raw: RawMessage) -> Message:
         topic = self.topics[raw.topic]
@@ -93,12 +89,21 @@ class Bag:
         else:
             self.report(f"{topic.name} has two types; its {topic.type_name} messages are left out")
 
-    def _read(self, file_name: str, run: Run, wanted: Collection[str]) -> Iterator[RawMessage]:
-        topics = self._files[file_name].topics
+    def _sources(self, file_name: str, wanted: Collection[str]) -> Iterator[tuple[int, Iterator[RawMessage]]]:
+        storage = self._files[file_name]
+        topics = {
+            topic_id: topic
+            for topic_id, topic in storage.topics.items()
+            if topic.name in wanted and topic.type_name == self.topics[topic.name].type_name
+        }
+        for run in storage.runs:
+            if not run.topic_ids or not topics.keys().isdisjoint(run.topic_ids):
+                yield run.start_ns, self._read(file_name, run, topics)
+
+    def _read(self, file_name: str, run: Run, topics: dict[int, BagTopic]) -> Iterator[RawMessage]:
         try:
             for time_ns, topic_id, data in run.read():
-                topic = topics.get(topic_id)
-                if topic and topic.name in wanted and topic.type_name == self.topics[topic.name].type_name:
+                if topic := topics.get(topic_id):
                     yield from self._as_cdr(topic, time_ns, data)
         except DamagedError as error:
             self.report(f"{file_name} is damaged ({error}); the messages there are left out")

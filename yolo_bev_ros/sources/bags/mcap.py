@@ -91,7 +91,8 @@ def _from_summary(path: Path, summary: bytes) -> Storage:
         fields = _Fields(data)
         if opcode == CHUNK_INDEX:
             start_ns, _, offset, length = fields.numbers("QQQQ")
-            catalogue.storage.runs.append(Run(start_ns, partial(_read_run, path, offset, length)))
+            channel_ids = {channel_id for channel_id, _ in struct.iter_unpack("<HQ", fields.block())}
+            catalogue.storage.runs.append(Run(start_ns, partial(_read_run, path, offset, length), channel_ids))
         elif opcode == STATISTICS:
             fields.numbers("QHIIIIQQ")
             catalogue.storage.counts.update(dict(struct.iter_unpack("<HQ", fields.block())))

@@ -50,10 +50,8 @@ def open_ros1(path: Path) -> Storage:
         if first and len(MAGIC) < first.number("index_pos") <= size:
             with suppress(struct.error):
                 storage = _from_index(path, _records(file, first.number("index_pos"), size), size)
-                if (len(storage.topics), len(storage.runs)) == (
-                    first.number("conn_count"),
-                    first.number("chunk_count"),
-                ):
+                promised = first.number("conn_count"), first.number("chunk_count")
+                if (len(storage.topics), len(storage.runs)) == promised:
                     return storage
         size = written_size(path)
         return _scanned(path, _records(file, len(MAGIC), size), size)
@@ -66,8 +64,9 @@ def _from_index(path: Path, index: Iterator[_Record], size: int) -> Storage:
             storage.topics[record.number("conn")] = _topic(record)
         elif record.kind == CHUNK_INFO:
             read = partial(_read_run, path, record.number("chunk_pos"), size)
-            storage.runs.append(Run(record.time_ns("start_time"), read))
-            storage.counts.update(dict(struct.iter_unpack("<II", record.data)))
+            counts = dict(struct.iter_unpack("<II", record.data))
+            storage.runs.append(Run(record.time_ns("start_time"), read, set(counts)))
+            storage.counts.update(counts)
     return storage
 
 

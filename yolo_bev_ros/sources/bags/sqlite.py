@@ -11,6 +11,9 @@ from yolo_bev_ros.sources.bags.sqlite_salvage import is_truncated, salvage_messa
 from yolo_bev_ros.sources.bags.storage import BagTopic, DamagedError, Run, Storage, StoredMessage, ros2_topic
 
 MAGIC = b"SQLite format 3\0"
+# Only the row numbers are sorted: a file without its index would otherwise sort every image.
+IN_ORDER = "SELECT id FROM messages ORDER BY timestamp, id"
+ONE_ROW = "SELECT timestamp, topic_id, data FROM messages WHERE id = ?"
 
 
 def open_sqlite(path: Path, scratch: Path) -> Storage:
@@ -63,12 +66,13 @@ def _topics(database: sqlite3.Connection) -> dict[int, BagTopic]:
 
 
 def _count_messages(path: Path, database: sqlite3.Connection, storage: Storage) -> bool:
-    """Whether the table of messages is sound."""
+    """Whether the table of messages and its index are sound."""
     try:
         rows = database.execute("SELECT topic_id, count(*), min(timestamp) FROM messages GROUP BY topic_id").fetchall()
+        indexed = sum(1 for _ in database.execute(IN_ORDER))
     except sqlite3.DatabaseError:
         return False
-    if not all(isinstance(row[2], int) for row in rows):
+    if indexed != sum(row[1] for row in rows) or not all(isinstance(row[2], int) for row in rows):
         return False
     if rows:
         storage.counts.update({topic_id: count for topic_id, count, _ in rows})
@@ -77,11 +81,14 @@ def _count_messages(path: Path, database: sqlite3.Connection, storage: Storage) 
 
 
 def _read_all(path: Path) -> Iterator[StoredMessage]:
-    try:
-        with closing(_connect(path)) as database:
-            # Only the row numbers are sorted: a file without its index would otherwise sort every image.
-            for (row_id,) in database.execute("SELECT id FROM messages ORDER BY timestamp, id"):
-                rows = database.execute("SELECT timestamp, topic_id, data FROM messages WHERE id = ?", (row_id,))
-                yield from (row for row in rows if tuple(map(type, row)) == (int, int, bytes))
-    except sqlite3.DatabaseError as error:
-        raise DamagedError(str(error)) from error
+    """A damaged picture costs only itself, so the error comes after the last row."""
+    damage = None
+    with closing(_connect(path)) as database:
+        for (row_id,) in database.execute(IN_ORDER):
+            try:
+                rows = database.execute(ONE_ROW, (row_id,)).fetchall()
+            except sqlite3.DatabaseError as error:
+                rows, damage = [], error
+            yield from (row for row in rows if tuple(map(type, row)) == (int, int, bytes))
+    if damage:
+        raise DamagedError(str(damage))

@@ -4,7 +4,7 @@ import heapq
 import os
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +41,8 @@ class Run(NamedTuple):
     start_ns: int
     read: Callable[[], Iterable[StoredMessage]]
     """Gives the messages in order of time."""
+    topic_ids: Collection[int] = ()
+    """The topics in it, if known, so that it need not be read for others."""
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Storage:
         """For a file with no index. `messages` is what `read` gives."""
         if messages:
             self.counts.update(topic_id for _, topic_id, _ in messages)
-            self.runs.append(Run(messages[0][0], read))
+            self.runs.append(Run(messages[0][0], read, {topic_id for _, topic_id, _ in messages}))
 
 
 class DamagedError(Exception):

@@ -166,6 +166,8 @@ class PictureDecoder:
     def __init__(self, demuxer: Demuxer, low_delay: bool) -> None:
         self.damaged_packets = 0
         self._decoder = demuxer.video.codec_context
+        # A stream may state its size late, or change it.
+        self._decoder.options = {**self._decoder.options, "max_pixels": str(MAX_PIXELS)}
         # Frame threads hold back a picture each.
         self._decoder.thread_type = "SLICE" if low_delay else "AUTO"
         self._tick_s = demuxer.tick_s

@@ -13,7 +13,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Frame, Record
 from yolo_bev_ros.settings.video import VideoSettings
 from yolo_bev_ros.sources.video.container import Demuxer, Packet, PictureDecoder, open_container, reason
-from yolo_bev_ros.sources.video.sample import Sample
+from yolo_bev_ros.sources.video.sample import Sample, plausible_date_s
 from yolo_bev_ros.sources.video.subtitles import Entry, read_subtitles, samples_from_entries, subtitles_beside
 
 KLV_SEARCH_S = 10.0
@@ -150,4 +150,4 @@ def _creation_date_s(container: InputContainer) -> float | None:
         created = datetime.fromisoformat(container.metadata.get("creation_time", "")[:19])
     except ValueError:
         return None
-    return created.replace(tzinfo=timezone.utc).timestamp()
+    return plausible_date_s(created.replace(tzinfo=timezone.utc).timestamp())

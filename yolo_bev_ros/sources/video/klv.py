@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from yolo_bev_ros.geo.rotations import euler_from_rotation, rotation_from_euler
-from yolo_bev_ros.sources.video.sample import Sample
+from yolo_bev_ros.sources.video.sample import Sample, plausible_date_s
 
 KEY = bytes.fromhex("060e2b34020b01010e01030101000000")
 OLDER_KEY = bytes.fromhex("060e2b34020101010e01010201010000")
 MAX_PACKET_BYTES = 65_536
 HOLD_S = 30.0
 """A sender may leave out for this long a value that has not changed."""
-LAST_DATE_S = 2**33
 TIME_TAG = 2
 
 
@@ -100,7 +99,7 @@ class KlvReader:
         self._held.update({name: (date_s, value) for name, value in sent.items()})
         values = {name: value for name, (sent_s, value) in self._held.items() if abs(date_s - sent_s) <= HOLD_S}
         sample = Sample(
-            date_s=date_s if 0 < date_s < LAST_DATE_S else None,
+            date_s=plausible_date_s(date_s),
             heading_deg=sent.get("heading"),
             horizontal_fov_deg=values.get("horizontal_fov") or None,
         )

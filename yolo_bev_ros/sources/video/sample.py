@@ -7,6 +7,7 @@ from yolo_bev_ros.records import AltitudeDatum, Attitude, FieldOfView, Fix, Head
 
 BAROMETRIC_SIGMA_M = 100.0
 """DJI's absolute altitude follows the weather; real files are off by over 100 m."""
+LAST_DATE_S = 2**33
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,11 @@ class Sample:
         if self.horizontal_fov_deg is not None and 0 < self.horizontal_fov_deg < 170:
             records.append(FieldOfView(time_s, self.horizontal_fov_deg))
         return records
+
+
+def plausible_date_s(date_s: float | None) -> float | None:
+    """A clock that was never set, or a damaged digit, can give any year."""
+    return date_s if date_s is not None and 0 < date_s < LAST_DATE_S else None
 
 
 def horizontal_fov_deg(focal_length_mm: float, aspect: float) -> float | None:

@@ -14,7 +14,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Frame, Record
 from yolo_bev_ros.settings.video import VideoSettings
 from yolo_bev_ros.sources.pictures import read_picture
-from yolo_bev_ros.sources.video.sample import BAROMETRIC_SIGMA_M, Sample, horizontal_fov_deg
+from yolo_bev_ros.sources.video.sample import BAROMETRIC_SIGMA_M, Sample, horizontal_fov_deg, plausible_date_s
 
 EXIF_DIRECTORY, GPS_DIRECTORY = 0x8769, 0x8825
 ORIENTATION, TAKEN, TAKEN_FRACTION, TAKEN_ZONE, DIGITAL_ZOOM, FOCAL_35 = 0x112, 0x9003, 0x9291, 0x9011, 0xA404, 0xA405
@@ -51,7 +51,7 @@ def still_sample(path: Path, settings: VideoSettings) -> Sample:
     date_s, date_is_utc = _date(exif, gps, settings.utc_offset_h)
     yaw_deg, pitch_deg, roll_deg = _camera_angles(xmp, numbers)
     sample = Sample(
-        date_s=date_s,
+        date_s=plausible_date_s(date_s),
         date_is_utc=date_is_utc,
         relative_altitude_m=numbers.get("RelativeAltitude"),
         yaw_deg=yaw_deg,
@@ -99,7 +99,7 @@ def _number(value: Any) -> float | None:
 
 def _sexagesimal(parts: Any) -> float | None:
     numbers = [_number(part) for part in parts] if isinstance(parts, tuple) else [_number(parts)]
-    return None if None in numbers else sum((number or 0) / 60**place for place, number in enumerate(numbers))
+    return None if None in numbers else sum((number or 0) / 60**place for place, number in enumerate(numbers[:3]))
 
 
 def _degrees(gps: dict[int, Any], tag: int, positive: str, negative: str) -> float | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.video import VideoSettings
-from yolo_bev_ros.sources.video.sample import BAROMETRIC_SIGMA_M, Sample, horizontal_fov_deg
+from yolo_bev_ros.sources.video.sample import BAROMETRIC_SIGMA_M, Sample, horizontal_fov_deg, plausible_date_s
 
 MAX_FILE_BYTES = 500_000_000
 """About four hours of the wordiest dialect at 60 frames per second."""
@@ -147,7 +147,8 @@ class _Parser:
             whole_s = datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc).timestamp()
         except ValueError:
             return None
-        return whole_s + float(f"0.{date[7] or 0}{date[8] or ''}") - 3600 * (self._settings.utc_offset_h or 0)
+        fraction_s = float(f"0.{date[7] or 0}{date[8] or ''}")
+        return plausible_date_s(whole_s + fraction_s - 3600 * (self._settings.utc_offset_h or 0))
 
     def _position(self, text: str, named: dict[str, str]) -> tuple[float | None, float | None, float | None]:
         if "latitude" in named and "longitude" in named:
