@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -42,9 +43,13 @@ class OpenVinoNetwork:
                     yield from _finish(*running.popleft())
             while running:
                 yield from _finish(*running.popleft())
+        except RuntimeError:
+            self._for_shape.cache_clear()  # a compiled model that has failed once may fail on every later frame
+            raise
         finally:
             for request, *_ in running:  # they are still reading the caller's memory
-                request.wait()
+                with suppress(RuntimeError):
+                    request.wait()
 
 
 def _compile(core: Any, any_shape: Any, threads: int, shape: tuple[int, ...]) -> Compiled:
