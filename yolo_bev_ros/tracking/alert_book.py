@@ -165,7 +165,8 @@ class AlertBook:
         return list(pairs.items())
 
     def _resume(self, track: Track, case: Case, weather: Weather) -> list[Change]:
-        is_news = case.unseen_s(track.firm.time_s) > SOUND_AGAIN_AFTER_S
+        is_placed = case.datum and track.firm.position
+        is_news = case.unseen_s(track.firm.time_s) > (SOUND_AGAIN_AFTER_S if is_placed else MOMENT_S)
         self._bind(track, case, weather)
         if not (is_news and case.alert.is_open):
             return []
@@ -213,5 +214,5 @@ def _cost_of_being(track: Track, case: Case, weather: Weather) -> float | None:
     if mismatch := case.mismatch(track.firm, weather):
         distance, log_size = mismatch
         return distance + log_size if distance < GATE else None
-    # With no positions to compare, only a moment's gap makes it the same person.
-    return 100.0 if unseen_s <= MOMENT_S else None
+    # With no positions to compare, only a moment's gap makes it the same person; or that of a restart.
+    return 100.0 if unseen_s <= (MOMENT_S if case.track else SOUND_AGAIN_AFTER_S) else None
