@@ -12,13 +12,16 @@ from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import decode
 from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, read_model
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
+from yolo_bev_ros.detection.windows import cut_window
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.model import distillation
 from yolo_bev_ros.model.agreement import Agreement
 from yolo_bev_ros.model.architecture import Architecture
 from yolo_bev_ros.model.blocks import RGSPP
 from yolo_bev_ros.model.export import checked_model
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.rounding import round_weights
+from yolo_bev_ros.model.torch_runtime import TorchNetwork
 from yolo_bev_ros.model.weight_files import load_networks, save_networks
 from yolo_bev_ros.model.yolo_bev import STRIDES_PX, YoloBev
 from yolo_bev_ros.records import Detections
@@ -93,6 +96,21 @@ def test_int8_is_calibrated_and_finds_the_same_people():
     assert model.graphs["windows.int8"] != shipped.graphs["windows.int8"]
     assert str(Agreement(people=30, lost=0, added=0)) in check
     assert found_at(Detector(model=model).detect_still(swimmers(GRID)), GRID) == [1] * 15
+
+
+def test_a_distilled_detector_is_smaller_and_learns_its_teachers_answers(monkeypatch):
+    _, detector = load_networks()
+    picture, rng = swimmers(GRID), np.random.default_rng(0)
+    windows = [cut_window(picture, place + rng.normal(0, 6, 2), rng.uniform(1, 2)) for place in [*GRID] * 3]
+    errors = []
+    monkeypatch.setattr(distillation, "VARIANTS", 1)
+    for epochs in (8, 80):
+        monkeypatch.setattr(distillation, "EPOCHS", epochs)
+        slim = distillation.distilled(detector, windows[:32])
+        answers, expected = (np.array(list(TorchNetwork(network)(windows[32:]))) for network in (slim, detector))
+        errors.append(np.abs(answers - expected[:, : answers.shape[1]]).mean())
+    assert errors[1] < errors[0] / 2
+    assert sum(map(torch.numel, slim.parameters())) < sum(map(torch.numel, detector.parameters())) / 3
 
 
 def test_agreement_counts_people_lost_and_added():

@@ -18,9 +18,14 @@ LOWEST_SCORE = 0.01
 
 
 def sigmoid(logits: NDArray[np.floating]) -> FloatArray:
-    if np.isnan(logits).any():  # which must not pass for an empty sea
-        raise ValueError("the model's answer is not a number")
     return 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
+
+
+def checked(logits: NDArray[np.floating]) -> NDArray[np.floating]:
+    """A model that gives no numbers must not pass for an empty sea."""
+    if np.isnan(logits).any():
+        raise ValueError("the model's answer is not a number")
+    return logits
 
 
 def above(logits: NDArray[np.floating], score: float) -> tuple[NDArray[np.intp], ...]:
@@ -36,7 +41,7 @@ def decode(answers: Iterable[Cells], shape: tuple[int, ...], manifest: Manifest)
         logits = answer.reshape(-1, rows[0].shape[1])
         slots += above(logits[:, OBJECT_FIELD], LOWEST_SCORE)
         rows.append(logits[slots[-1]])
-    fields = sigmoid(np.concatenate(rows))
+    fields = sigmoid(checked(np.concatenate(rows)))
     priors = _priors(manifest.levels, *shape[:2])[np.concatenate(slots)]
     centres = priors[:, :2] + (2 * fields[:, :2] - 0.5) * priors[:, 2:3]
     half_sizes = 2 * fields[:, 2:4] ** 2 * priors[:, 3:]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.boxes import above, sigmoid
+from yolo_bev_ros.detection.boxes import above, checked, sigmoid
 from yolo_bev_ros.detection.network import Grid, Scanner
 from yolo_bev_ros.detection.pyramid import CELL_PX, SHRINK
 from yolo_bev_ros.records import FloatArray, Image
@@ -31,7 +31,7 @@ class Leads:
 
 def find_leads(image: Image, lookout: Scanner) -> Leads:
     tables = [_strong_cells(grid, CELL_PX * SHRINK**level) for level, grid in enumerate(lookout(image))]
-    table = np.concatenate((np.empty((0, 8)), *tables))
+    table = checked(np.concatenate((np.empty((0, 8)), *tables)))
     logits, highest_near, cells_px = table[:, 0], table[:, 6], table[:, 7]
     centres_xy = (table[:, 4:6] + 0.5 + table[:, 1:3]) * cells_px[:, None]
     return Leads(centres_xy, np.exp(table[:, 3].clip(-4, 4)) * cells_px, sigmoid(logits), logits == highest_near)

@@ -15,7 +15,7 @@ from yolo_bev_ros.detection.windows import cut_window
 from yolo_bev_ros.records import Image
 
 CROP_PX = 192
-WINDOWS_PER_PICTURE = 4
+WINDOWS_PER_PICTURE, CALIBRATING_PER_PICTURE = 12, 4
 MIN_LEAD_SCORE = 0.3
 
 
@@ -23,6 +23,7 @@ MIN_LEAD_SCORE = 0.3
 class Samples:
     crops: list[Image] = field(default_factory=list)
     windows: list[Image] = field(default_factory=list)
+    best_windows: list[Image] = field(default_factory=list)
 
 
 def collect_samples(pictures: Iterable[Image], lookout: Network) -> Samples:
@@ -34,7 +35,9 @@ def collect_samples(pictures: Iterable[Image], lookout: Network) -> Samples:
             if len(leads.scores):
                 samples.crops.append(_crop_round_best(image, leads))
             windows, _ = windows_for(leads, MIN_LEAD_SCORE, np.empty((0, 4)))
-            samples.windows += [cut_window(image, *place) for place in list(windows)[:WINDOWS_PER_PICTURE]]
+            cut = [cut_window(image, *place) for place in list(windows)[:WINDOWS_PER_PICTURE]]
+            samples.windows += cut
+            samples.best_windows += cut[:CALIBRATING_PER_PICTURE]
     return samples
 
 

@@ -14,6 +14,7 @@ from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.model.agreement import Agreement, count_sure
 from yolo_bev_ros.model.calibration import collect_samples
+from yolo_bev_ros.model.distillation import distilled
 from yolo_bev_ros.model.half_precision import with_half_weights
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.quantisation import quantised, with_even_channels
@@ -38,7 +39,9 @@ def check_precision(name: str) -> Precision:
     return cast(Precision, name)
 
 
-def checked_model(lookout: Lookout, detector: YoloBev, precision: Precision, pictures: Pictures) -> tuple[Model, str]:
+def checked_model(
+    lookout: Lookout, detector: YoloBev, precision: Precision, pictures: Pictures, distil: bool = False
+) -> tuple[Model, str]:
     """Also what the check against torch found. An InputError if it failed. Only int8 needs the pictures."""
     stored: Precision = "fp16" if precision == "fp16" else "fp32"
     (lookout_graph, lookout_error), (graph, error) = _checked_graph(lookout, stored), _checked_graph(detector, stored)
@@ -49,7 +52,8 @@ def checked_model(lookout: Lookout, detector: YoloBev, precision: Precision, pic
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # the work is thousands of tiny steps, for which threads only wait on each other
     try:
-        model, agreement = _with_int8(model, lookout, detector, pictures[:: -(-len(pictures) // MAX_PICTURES) or 1])
+        some = pictures[:: -(-len(pictures) // MAX_PICTURES) or 1]
+        model, agreement = _with_int8(model, lookout, detector, some, distil)
     finally:
         torch.set_num_threads(threads)
     return model, f"{check}; on pictures kept out of the calibration, {agreement}"
@@ -66,7 +70,9 @@ def _checked_graph(network: Lookout | YoloBev, precision: Precision) -> tuple[by
     return graph, error
 
 
-def _with_int8(model: Model, lookout: Lookout, detector: YoloBev, pictures: Pictures) -> tuple[Model, Agreement]:
+def _with_int8(
+    model: Model, lookout: Lookout, detector: YoloBev, pictures: Pictures, distil: bool
+) -> tuple[Model, Agreement]:
     """Calibrated on every other picture and checked on the rest."""
     exact_detector, agreement = torch_detector(lookout, detector), Agreement()
     exact = [exact_detector.detect_still(load()) for load in pictures[1::2]]
@@ -76,9 +82,10 @@ def _with_int8(model: Model, lookout: Lookout, detector: YoloBev, pictures: Pict
     if not samples.windows:
         raise InputError("the calibration pictures show nothing afloat")
     window_levels = len(detector.strides_px) - 1  # the coarsest head's boxes are larger than a window
+    for_windows = to_onnx(distilled(detector, samples.windows) if distil else detector, window_levels)
     int8_graphs = {
         LOOKOUT_INT8: quantised(to_onnx(with_even_channels(lookout, samples.crops)), samples.crops).SerializeToString(),
-        WINDOWS_INT8: quantised(to_onnx(detector, window_levels), samples.windows).SerializeToString(),
+        WINDOWS_INT8: quantised(for_windows, samples.best_windows).SerializeToString(),
     }
     # Passed off as the exact graphs, they run on any machine, whether or not it would choose int8.
     stand_in = replace(model, graphs={LOOKOUT: int8_graphs[LOOKOUT_INT8], DETECTOR: int8_graphs[WINDOWS_INT8]})

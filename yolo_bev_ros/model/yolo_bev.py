@@ -64,7 +64,7 @@ class YoloBev(nn.Module):
             features = stage(features)
             stages.append(features)
         laterals = []
-        for lateral, block, skip in zip(self.lateral, self.top_down, stages[2::-1], strict=False):
+        for lateral, block, skip in zip(self.lateral, self.top_down, stages[-2::-1], strict=False):
             laterals.append(lateral(features))
             features = block(torch.cat((functional.interpolate(laterals[-1], scale_factor=2.0), skip), 1))
         levels = [features]

@@ -23,6 +23,9 @@ def export(
         Path | None,
         typer.Option(help="int8 is calibrated and checked on these pictures: a folder, or COCO annotations."),
     ] = None,
+    distil: Annotated[
+        bool, typer.Option("--distil", help="With --calibrate: spend a few minutes to make each window cheaper.")
+    ] = False,
 ) -> None:
     """Turn trained weights into a model file, checked against torch. Needs the extra `train`."""
     from yolo_bev_ros.detection.model_file import SUFFIX, write_model
@@ -37,8 +40,10 @@ def export(
     chosen = check_precision(precision or ("int8" if calibrate else "fp32"))
     if (chosen == "int8") != bool(calibrate):
         raise InputError("int8, and only int8, takes --calibrate with pictures of your own sea")
+    if distil and not calibrate:
+        raise InputError("--distil needs --calibrate with pictures of your own sea")
     pictures = [partial(read_picture, path) for path in _pictures(calibrate)] if calibrate else []
-    model, check = checked_model(*load_networks(weights or SHIPPED_WEIGHTS), chosen, pictures)
+    model, check = checked_model(*load_networks(weights or SHIPPED_WEIGHTS), chosen, pictures, distil)
     out.parent.mkdir(parents=True, exist_ok=True)
     write_model(model, out)
     print(f"Wrote {out}: {check}.")
