@@ -160,6 +160,18 @@ def test_a_fast_video_reads_each_thing_ten_times_a_second_and_shows_it_in_every_
     assert not detector.detect(swimmers([]), step_s=step_s).is_person.any()
 
 
+def test_a_followed_crowd_shares_its_windows_evenly_between_fast_frames(monkeypatch):
+    cuts, cut_window = [], cascade.cut_window
+    monkeypatch.setattr(cascade, "cut_window", lambda *place: cuts.append(place) or cut_window(*place))
+    detector, picture, counts = Detector(), swimmers(CROWD, 1344, 720), []
+    follow_xyxy = np.add(np.tile(CROWD, 2), (-10, -10, 10, 10))
+    for _ in range(8):
+        cuts.clear()
+        assert found_at(detector.detect(picture, follow_xyxy, 1 / 30), CROWD) == [1] * 50
+        counts.append(len(cuts))
+    assert 0.25 * counts[0] < min(counts[1:]) <= max(counts[1:]) < 0.5 * counts[0]
+
+
 def test_looking_ahead_changes_no_result_and_spares_the_lookout(monkeypatch):
     detector, picture = Detector(), swimmers(PLACES)
     expected = detector.detect(picture)

@@ -14,7 +14,7 @@ from yolo_bev_ros.detection.model_file import Manifest
 from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
 from yolo_bev_ros.detection.pyramid import CELL_PX
 from yolo_bev_ros.detection.recent import Answers
-from yolo_bev_ros.detection.turns import Turns
+from yolo_bev_ros.detection.turns import FULL_BUDGET_S, Turns
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
 from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
@@ -59,11 +59,11 @@ class Cascade:
         answers, answered = self._recent.carried_to(windows, step_s)
         unread = np.ones(len(windows), bool)
         unread[answered] = False
-        if due := self._turns.choose(windows[unread], is_followed[unread], step_s):
-            # The last batch's free places renew the oldest answers, which then all fall due together.
-            free = -len(due) % WINDOWS_PER_BATCH
-            kept = answers[np.arange(len(answered))[free:]]
-            answers = (self._read(image, due + windows[answered[:free]]) + kept).merged(image.shape)
+        due = self._turns.choose(windows[unread], is_followed[unread], step_s)
+        early = _renewed_early(len(due), len(answered), step_s)
+        if due or early:
+            kept = answers[np.arange(early, len(answered))]
+            answers = (self._read(image, due + windows[answered[:early]]) + kept).merged(image.shape)
         self._recent = answers
         return answers
 
@@ -87,6 +87,12 @@ def windows_for(leads: Leads, min_lead_score: float, follow_xyxy: FloatArray) ->
     is_followed = np.zeros(len(windows), bool)
     is_followed[window_of[len(worthwhile.scores) :]] = True
     return windows, is_followed
+
+
+def _renewed_early(due: int, carried: int, step_s: float) -> int:
+    """How many of the oldest answers: enough to fill the last batch, and to keep a crowd from falling due at once."""
+    even_share = int((due + carried) * min(step_s / FULL_BUDGET_S, 1))
+    return min(max(-due % WINDOWS_PER_BATCH, even_share - even_share % WINDOWS_PER_BATCH - due), carried)
 
 
 def _seen_well(windows: Windows, found: Detections, window_ids: NDArray[np.intp]) -> Answers:
