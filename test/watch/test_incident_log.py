@@ -1,9 +1,11 @@
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from loopback import wait_for
 from scripted import Scene, Thing, metres_between, place
 
 from yolo_bev_ros.outputs.incident_log import IncidentLog
@@ -132,3 +134,53 @@ def test_a_bag_played_to_a_live_watch_raises_tests_that_stay_out_of_the_log_and_
     scene.fly(1)
     assert [alert.origin for alert in scene.alerts] == [Origin.REPLAY, Origin.LIVE]
     assert [alert.origin for alert in stored(log_file)] == [Origin.LIVE]
+
+
+def test_a_restart_before_the_fix_is_back_doubles_nobody_but_sounds_again(log_file):
+    scene = scene_on(log_file)
+    scene.fly(9)
+    scene.watch.acknowledge(scene.alerts[0].id)
+    scene.telemetry = ()
+    scene.wait(12)
+    scene.start()
+    scene.fly(1)
+    assert [(alert.state, alert.in_view) for alert in scene.alerts] == [(AlertState.ACTIVE, True)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "alert_json = 'oops'",
+        "alert_json = replace(hex(zeroblob(2000)), '0', '[')",
+        "datum_json = json_set(datum_json, '$.east_mps', 'x')",
+        "datum_json = json_set(datum_json, '$.time_s', 1e308)",
+        "datum_json = json_set(datum_json, '$.position.latitude_deg', 91)",
+    ],
+)
+def test_a_damaged_row_is_named_and_gives_way_to_the_one_before(log_file, change):
+    scene = scene_on(log_file)
+    scene.fly(1)
+    alerts = scene.watch.acknowledge(scene.alerts[0].id), scene.watch.raise_by_hand()
+    with closing(sqlite3.connect(log_file)) as database, database:
+        database.execute(f"UPDATE events SET {change} WHERE kind = 'acknowledged'")
+    scene.start()
+    scene.fly(1)
+    assert [(alert.id, alert.state) for alert in scene.alerts] == [(alert.id, AlertState.ACTIVE) for alert in alerts]
+    assert "damaged rows were skipped: 1" in scene.check("incident log").message
+
+
+def test_a_disk_that_hangs_holds_one_alert_back_briefly_and_stores_each_once(log_file, monkeypatch):
+    scene, answering, append = scene_on(log_file), threading.Event(), IncidentLog.append
+
+    def stalling(log, entries):
+        assert not entries or answering.wait(60)
+        append(log, entries)
+
+    monkeypatch.setattr(IncidentLog, "append", stalling)
+    monkeypatch.setattr("yolo_bev_ros.watch.log_keeper.LONGEST_WAIT_S", 0.1)
+    ids = [scene.watch.raise_by_hand().id for _ in range(3)]
+    assert [event.alert.id for event in scene.events] == ids
+    assert "the disk does not answer" in scene.check("incident log").message
+    answering.set()
+    wait_for(lambda: scene.check("incident log").level is Level.OK)
+    assert [len(scene.watch.history(alert.id)) for alert in stored(log_file)] == [1, 1, 1]

@@ -2,19 +2,22 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from yolo_bev_ros.records import Alert, AlertEvent, AlertState, Datum, EventKind, LatLon, Origin, Position, Zone
+from pydantic import ConfigDict, TypeAdapter
+
+from yolo_bev_ros.geo.zones import check_zones
+from yolo_bev_ros.records import Alert, AlertEvent, Datum, EventKind, LatLon, Position, Zone
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"YBEV", "big")
 BUSY_TIMEOUT_S = 0.1
 """A locked log must not hold an alert back."""
-LOG_FAULTS = (sqlite3.Error, OSError, ValueError, KeyError, TypeError)
-"""The last three come of a damaged row."""
+LATEST_TIME_S = 2**32
 
 SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -31,13 +34,16 @@ COMMIT;
 """
 
 Entry = tuple[AlertEvent, Datum | None]
+_ALERT_AND_DATUM = TypeAdapter(tuple[Alert, Datum | None], config=ConfigDict(allow_inf_nan=False))
+_CORNERS = TypeAdapter(tuple[LatLon, ...])
 
 
 class IncidentLog:
-    """Calls may come from any thread, one at a time."""
+    """Faults are sqlite3.Error or OSError. Calls may come from any thread, one at a time."""
 
     def __init__(self, path: Path | None, read_only: bool = False) -> None:
         """With no path, it lives in memory."""
+        self.damaged_rows = 0
         if path is None:
             self._open(":memory:")
         elif read_only:
@@ -61,29 +67,50 @@ class IncidentLog:
                 self._database.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
     def latest(self) -> list[tuple[Alert, Datum | None]]:
-        """Each alert as last stored, oldest first."""
-        rows = self._database.execute(
-            """SELECT alert_json, jpeg, datum_json
-            FROM (SELECT MIN(number) AS first, MAX(number) AS number FROM events GROUP BY alert_id)
-            JOIN events USING (number) LEFT JOIN chips USING (alert_id) ORDER BY first"""
-        )
-        return [(_alert(alert_json, jpeg), _datum(datum_json)) for alert_json, jpeg, datum_json in rows]
+        """Each alert as last stored in a sound row, oldest first."""
+        query = """SELECT alert_id, CAST(jpeg AS BLOB)
+            FROM (SELECT alert_id, MIN(number) AS first FROM events GROUP BY alert_id)
+            LEFT JOIN chips USING (alert_id) ORDER BY first"""
+        return [
+            (replace(event.alert, chip_jpeg=jpeg or b""), datum)
+            for alert_id, jpeg in self._database.execute(query).fetchall()
+            for event, datum in islice(self._newest_first(alert_id), 1)
+        ]
 
     def history(self, alert_id: str) -> list[AlertEvent]:
         """Without the picture."""
-        query = "SELECT kind, time_s, alert_json FROM events WHERE alert_id = ? ORDER BY number"
-        rows = self._database.execute(query, (alert_id,))
-        return [AlertEvent(EventKind(kind), time_s, _alert(alert_json, None)) for kind, time_s, alert_json in rows]
+        return [event for event, _ in self._newest_first(alert_id)][::-1]
 
     def zones(self) -> tuple[Zone, ...]:
-        rows = self._database.execute("SELECT name, corners_json FROM zones ORDER BY rowid")
-        return tuple(Zone(name, tuple(LatLon(*corner) for corner in json.loads(corners))) for name, corners in rows)
+        zones = []
+        for name, corners in self._database.execute("SELECT name, corners_json FROM zones ORDER BY rowid"):
+            with self._skipping_damage():
+                check_zones((zone := Zone(str(name), _CORNERS.validate_json(corners)),))
+                zones.append(zone)
+        return tuple(zones)
 
     def replace_zones(self, zones: Sequence[Zone]) -> None:
         with self._database:
             self._database.execute("DELETE FROM zones")
             rows = [(zone.name, json.dumps(zone.corners)) for zone in zones]
             self._database.executemany("INSERT INTO zones VALUES (?, ?)", rows)
+
+    def _newest_first(self, alert_id: str) -> Iterator[Entry]:
+        query = """SELECT kind, time_s, CAST('[' || alert_json || ',' || datum_json || ']' AS BLOB)
+            FROM events WHERE alert_id = ? ORDER BY number DESC"""
+        for kind, time_s, both_json in self._database.execute(query, (alert_id,)):
+            with self._skipping_damage():
+                alert, datum = _ALERT_AND_DATUM.validate_json(both_json)
+                _require_in_range(event := AlertEvent(EventKind(kind), float(time_s), alert), datum)
+                yield event, datum
+
+    @contextmanager
+    def _skipping_damage(self) -> Iterator[None]:
+        """One damaged row must not hide the other alerts."""
+        try:
+            yield
+        except ValueError:
+            self.damaged_rows += 1
 
     def _open_to_read(self, path: Path) -> None:
         """SQLite's readers write an index beside the file. On a full or read-only disk, it is kept in memory."""
@@ -121,17 +148,16 @@ class IncidentLog:
         self._database.execute("PRAGMA synchronous = FULL")
 
 
-def _alert(alert_json: str, chip_jpeg: bytes | None) -> Alert:
-    fields = _with_position(json.loads(alert_json))
-    fields.update(origin=Origin(fields["origin"]), state=AlertState(fields["state"]), chip_jpeg=chip_jpeg or b"")
-    box_xyxy = fields.pop("chip_box_xyxy")
-    return Alert(**fields, chip_box_xyxy=box_xyxy and tuple(box_xyxy))
+def _require_in_range(event: AlertEvent, datum: Datum | None) -> None:
+    alert = event.alert
+    numbers = [event.time_s, alert.first_seen_s, alert.last_seen_s, alert.updated_s, alert.confidence]
+    numbers += [datum.time_s, datum.east_mps, datum.north_mps, datum.velocity_sigma_mps or 0] if datum else []
+    places = [place for place in (alert.position, datum.position if datum else None) if place]
+    if not all(abs(number) < LATEST_TIME_S for number in numbers) or not all(map(_is_on_earth, places)):
+        raise ValueError("a time or a place is out of range")
 
 
-def _datum(datum_json: str) -> Datum | None:
-    fields = json.loads(datum_json)
-    return Datum(**_with_position(fields)) if fields else None
-
-
-def _with_position(fields: dict[str, Any]) -> dict[str, Any]:
-    return {**fields, "position": Position(**fields["position"]) if fields["position"] else None}
+def _is_on_earth(place: Position) -> bool:
+    variances_m2 = place.east_variance_m2, place.north_variance_m2
+    has_spread = min(variances_m2) >= 0 and abs(place.east_north_covariance_m2) <= max(variances_m2) < LATEST_TIME_S**2
+    return abs(place.latitude_deg) <= 90 and abs(place.longitude_deg) <= 360 and has_spread

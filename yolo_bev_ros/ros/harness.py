@@ -139,8 +139,9 @@ class Harness:
         time.sleep(MATCHING_S)
 
     def check(self, name: str) -> Message | None:
-        """The DiagnosticStatus of that name in the latest diagnostics."""
-        statuses = [status for message in self._diagnostics[-1:] for status in message.status]
+        """The DiagnosticStatus of that name in the node's latest diagnostics."""
+        ours = (each.status for each in reversed(self._diagnostics) if each.status[0].hardware_id == self.namespace)
+        statuses: list[Message] = next(ours, [])
         return next((status for status in statuses if status.name.endswith(f": {name}")), None)
 
     def call(self, service: str, **fields: Any) -> Message:

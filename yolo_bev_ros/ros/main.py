@@ -1,5 +1,6 @@
 """Runs the node until Ctrl-C or SIGTERM."""
 
+import posixpath
 import signal
 import sys
 from collections.abc import Callable
@@ -30,15 +31,21 @@ def _run_until(stopped: Callable[[], bool]) -> None:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    from yolo_bev_ros.outputs.messages import Output
+    from yolo_bev_ros.ros.log import log_file_arguments
     from yolo_bev_ros.ros.node import DetectNode
-    from yolo_bev_ros.ros.transport import prepare_for_large_images
+    from yolo_bev_ros.ros.transport import prepare_for_large_images, prepared_for_lossy_links
 
     prepare_for_large_images()
-    try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise InputError(f"ROS cannot use the arguments or the parameter file: {error}") from error
-    node, executor = DetectNode(), SingleThreadedExecutor()
+    # ROS tells the namespace only once there is a node, and by then Fast DDS has read its profile.
+    namespace = next((word.partition("__ns:=")[2] for word in sys.argv if "__ns:=" in word), "/")
+    vital = Output.ALERT, Output.ALERTS, Output.DATUM, Output.SEARCH_PLAN, Output.DIAGNOSTICS
+    with prepared_for_lossy_links(posixpath.join(namespace, output.topic) for output in vital):
+        try:
+            rclpy.init(args=[*sys.argv, *log_file_arguments()], signal_handler_options=SignalHandlerOptions.NO)
+        except RuntimeError as error:
+            raise InputError(f"ROS cannot use the arguments or the parameter file: {error}") from error
+        node, executor = DetectNode(), SingleThreadedExecutor()
     executor.add_node(node)
     try:
         while not stopped():

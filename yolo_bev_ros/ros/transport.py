@@ -1,8 +1,12 @@
-"""Tunes this process for large images. Fast DDS reads its profile once, so do it before ROS starts."""
+"""Tunes this process for large images and lossy links. Fast DDS reads its profile once, so do it before ROS starts."""
 
 import ctypes
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ament_index_python.packages import get_package_share_directory
 
@@ -14,6 +18,17 @@ ENOUGH_SOCKET_BUFFER_BYTES = 4 << 20
 SOCKET_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+# By default Fast DDS sends up to 64 kB at once, all of which is lost with any one of its 45 packets, and it
+# looks for losses every 3 s.
+LOSSY_LINK_WRITER = """
+<data_writer profile_name="{topic}">
+  <times><heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod></times>
+  <propertiesPolicy><properties>
+    <property><name>fastdds.max_message_size</name><value>1400</value></property>
+  </properties></propertiesPolicy>
+</data_writer>"""
+NO_PROFILES = '<dds xmlns="http://www.eprosima.com"><profiles></profiles></dds>'
 
 
 def profile_path(name: str) -> Path:
@@ -34,13 +49,33 @@ def loopback_environment() -> dict[str, str]:
 
 def prepare_for_large_images() -> None:
     keep_freed_memory()
-    if any(map(os.environ.get, USERS_OWN_TRANSPORT)) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists():
+    if _has_users_own_transport():
         return
     if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         # Our other profiles would add a transport that is open to the network.
         os.environ[PROFILE_VARIABLE] = str(profile_path("loopback"))
     elif socket_buffers_are_large():
         os.environ[PROFILE_VARIABLE] = str(profile_path("receive_by_udp"))
+
+
+@contextmanager
+def prepared_for_lossy_links(topics: Iterable[str]) -> Iterator[None]:
+    """Surrounds the making of a node, and adds to any profile of ours. A writer's is found by its topic's full name."""
+    chosen = os.environ.get(PROFILE_VARIABLE)
+    is_ours = Path(chosen).parent == profile_path("any").parent if chosen else not _has_users_own_transport()
+    with ExitStack() as files:
+        with suppress(OSError):  # The disk may be full.
+            if is_ours:
+                profiles = Path(chosen).read_text() if chosen else NO_PROFILES
+                writers = "".join(LOSSY_LINK_WRITER.format(topic=escape(topic)) for topic in topics)
+                file = Path(files.enter_context(TemporaryDirectory(prefix="yolo-bev-"))) / "profiles.xml"
+                file.write_text(profiles.replace("</profiles>", f"{writers}</profiles>"))
+                os.environ[PROFILE_VARIABLE] = str(file)
+        yield
+
+
+def _has_users_own_transport() -> bool:
+    return any(map(os.environ.get, USERS_OWN_TRANSPORT)) or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
 
 
 def socket_buffers_are_large() -> bool:

@@ -1,12 +1,13 @@
 """Keeps the incident log on a disk that may be full, read-only, emptied or hung, and catches up when it recovers."""
 
 import os
+import sqlite3
 import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from yolo_bev_ros.outputs.incident_log import LOG_FAULTS, Entry, IncidentLog
+from yolo_bev_ros.outputs.incident_log import Entry, IncidentLog
 from yolo_bev_ros.records import Alert, AlertEvent, Check, Datum, EventKind, Level, Zone
 
 Recalled = tuple[list[tuple[Alert, Datum | None]], tuple[Zone, ...]]
@@ -29,7 +30,7 @@ class LogKeeper:
         self._zones: tuple[Zone, ...] | None = None
         self._recalled: Recalled | None = None
         self._fault: str | None = None
-        self._free_bytes = LOW_SPACE_BYTES
+        self._free_bytes, self._damaged_rows = LOW_SPACE_BYTES, 0
         # These belong to the thread.
         self._log: IncidentLog | None = None
         self._inode: int | None = None
@@ -59,7 +60,7 @@ class LogKeeper:
     def history(self, alert_id: str) -> list[AlertEvent]:
         stored = []
         if not self._is_hung:
-            with suppress(*LOG_FAULTS), closing(IncidentLog(self._path, read_only=True)) as log:
+            with suppress(sqlite3.Error, OSError), closing(IncidentLog(self._path, read_only=True)) as log:
                 stored = log.history(alert_id)
         return stored + [event for event, _ in self._unstored if event.alert.id == alert_id]
 
@@ -68,6 +69,8 @@ class LogKeeper:
             return Check("incident log", Level.ERROR, f"alerts go out but are not stored: {self._path}: {fault}")
         if self._free_bytes < LOW_SPACE_BYTES:
             return Check("incident log", Level.WARN, f"{self._path}: the disk has {self._free_bytes >> 20} MB left")
+        if self._damaged_rows:
+            return Check("incident log", Level.WARN, f"{self._path}: damaged rows were skipped: {self._damaged_rows}")
         return Check("incident log", Level.OK, str(self._path))
 
     def close(self) -> None:
@@ -102,7 +105,7 @@ class LogKeeper:
             self._read_once()
             self._write(self._writable_log())
             fault = None
-        except LOG_FAULTS as error:
+        except Exception as error:  # Whatever it was, the next round must come.
             fault = str(error)
             self._let_go()  # A connection made while the disk was read-only would stay so.
         with suppress(OSError):
@@ -121,7 +124,7 @@ class LogKeeper:
             with closing(IncidentLog(self._path, read_only=True)) as log:
                 alerts, zones = (log.latest(), log.zones()) if log.has_tables else ([], ())
             with self._changed:
-                self._recalled, self._stored_zones = (alerts, zones), zones
+                self._recalled, self._stored_zones, self._damaged_rows = (alerts, zones), zones, log.damaged_rows
                 self._zones = zones if self._zones is None else self._zones
                 self._newest = {alert.id: _restored(alert, datum) for alert, datum in alerts} | self._newest
         self._was_read = True

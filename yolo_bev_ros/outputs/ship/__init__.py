@@ -14,7 +14,7 @@ from yolo_bev_ros.settings.ship import ShipSettings
 
 __all__ = ["ShipSystems"]
 
-LATELY_S = 600.0
+LATELY_S, MOST_CLOSINGS_REPEATED = 600.0, 20
 
 
 class ShipSystems:
@@ -36,9 +36,9 @@ class ShipSystems:
 
     def repeat_closings(self, stored: Sequence[Alert]) -> None:
         """For a restart: a receiver that missed a closing as the last run ended would keep its alarm for ever."""
-        for alert in stored:
-            if not alert.is_open and abs(time.time() - alert.updated_s) < LATELY_S:
-                self.send(AlertEvent(EventKind.CLOSED, alert.updated_s, alert))
+        closed = [alert for alert in stored if not alert.is_open and abs(time.time() - alert.updated_s) < LATELY_S]
+        for alert in sorted(closed, key=lambda alert: alert.updated_s)[-MOST_CLOSINGS_REPEATED:]:
+            self.send(AlertEvent(EventKind.CLOSED, alert.updated_s, alert))
 
     def close(self, flush_s: float = 3.0) -> None:
         """Waits at most that long for what is unsent, and reports any alert left undelivered."""
