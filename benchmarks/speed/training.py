@@ -28,6 +28,7 @@ def _train(options: Options, launched_s: float) -> Row:
     from yolo_bev_ros.training.pool import Library
     from yolo_bev_ros.training.processes import Processes
     from yolo_bev_ros.training.recipe import Recipe
+    from yolo_bev_ros.training.views import view_at
 
     recipe, device = Recipe(), torch.device("cuda" if options.on_gpu else "cpu")
     lookout, detector = (network.to(device, memory_format=torch.channels_last) for network in load_networks())
@@ -40,7 +41,9 @@ def _train(options: Options, launched_s: float) -> Row:
     clocks_s = []
     for step in range(1 + max(round(2 * options.seconds), 1)):  # by default one turn through the detector's views
         for name, learner in learners.items():
-            learner.learn(*pool.batch(recipe.view_at(name, step), recipe.pixels, device), step, recipe.rate_at(step))
+            learner.learn(
+                *pool.batch(view_at(name, recipe.searches, step), recipe.pixels, device), step, recipe.rate_at(step)
+            )
         clocks_s.append((time.time(), time.process_time()))
     timing = Timing.between(clocks_s, peak_mb(), launched_s)
     return {"Device": device.type, "Pixels for each network": f"{recipe.pixels:,}"} | timing.cells("step")

@@ -16,9 +16,10 @@ from yolo_bev_ros.training.data.sets import read_sets
 from yolo_bev_ros.training.learner import Learner
 from yolo_bev_ros.training.losses import complete_iou, detector_loss, lookout_loss
 from yolo_bev_ros.training.processes import Processes
-from yolo_bev_ros.training.recipe import ZOOMED, Recipe
+from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.scenes import ABSENT, IGNORED, Scene
 from yolo_bev_ros.training.start import starting_networks
+from yolo_bev_ros.training.views import ZOOMED
 
 CPU = torch.device("cpu")
 

@@ -9,12 +9,16 @@ import typer
 from pydantic import BaseModel, ValidationError
 
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.training.recipe import FINE_TUNING_RATE, SCRATCH_RATE, Recipe
 
 if TYPE_CHECKING:
     from yolo_bev_ros.evaluation.tables import Table
     from yolo_bev_ros.training.data.split import Split
 
 Options = TypeVar("Options", bound=BaseModel)
+
+USUAL = Recipe()
+ARCHITECTURE = "Architecture, from scratch"
 
 
 def in_panel(panel: str, help_text: str, *flags: str, **more: Any) -> Any:
@@ -33,14 +37,15 @@ ClassMapText = Annotated[str, in_panel("Data", 'Such as "mob=person, dinghy=boat
 DrawnShare = Annotated[float, in_panel("Data", "The share of simulator scenes mixed in.")]
 Steps = Annotated[int, in_panel("Schedule", "Optimiser steps.")]
 Pixels = Annotated[int, in_panel("Schedule", "The batch, in pixels for each network and process.")]
-Rate = Annotated[float | None, in_panel("Schedule", "The peak learning rate. Unset, 0.0001; from scratch, 0.003.")]
+Rate = Annotated[
+    float | None,
+    in_panel("Schedule", f"The peak learning rate. Unset, {FINE_TUNING_RATE}; from scratch, {SCRATCH_RATE}."),
+]
 Seed = Annotated[int, in_panel("Schedule", "The same seed gives the same split, and on a CPU the same weights.")]
 RoundSteps = Annotated[int, in_panel("Schedule", "Steps between checkpoints, and between fresh draws of frames.")]
 Device = Annotated[str, in_panel("Schedule", "auto, cpu or cuda. For several, start it with torchrun.")]
-Width = Annotated[int | None, in_panel("Architecture, from scratch", "16 is ours and the default; 32 is the paper's.")]
-Activation = Annotated[
-    str | None, in_panel("Architecture, from scratch", "relu, the default, or silu as in the paper.")
-]
+Width = Annotated[int | None, in_panel(ARCHITECTURE, "16 is ours and the default; 32 is the paper's.")]
+Activation = Annotated[str | None, in_panel(ARCHITECTURE, "relu, the default, or silu as in the paper.")]
 
 
 @contextmanager

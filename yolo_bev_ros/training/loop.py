@@ -28,6 +28,7 @@ from yolo_bev_ros.training.processes import Processes
 from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.run_folder import RunFolder
 from yolo_bev_ros.training.scoring import ALL_FLIGHTS, COMPARED, Scores, figure, score_frames, spread
+from yolo_bev_ros.training.views import view_at
 
 CURVE_FRAMES = 150
 LEAST_STEPS_BETWEEN_SCORES, MOST_SCORES = 200, 20
@@ -91,7 +92,7 @@ class Loop:
         steps = range(self._step, min(self._step + recipe.round_steps, recipe.steps))
         for step in steps:
             for name, learner in self._learners.items():
-                batch = pool.batch(recipe.view_at(name, step), recipe.pixels, self._processes.device)
+                batch = pool.batch(view_at(name, recipe.searches, step), recipe.pixels, self._processes.device)
                 losses[name].append(learner.learn(*batch, step, recipe.rate_at(step)))
                 if not math.isfinite(losses[name][-1]):
                     raise InputError(f"the {name} diverged at step {step + 1}: start again with a lower --rate")

@@ -23,8 +23,9 @@ from yolo_bev_ros.sources.simulator.textures import log_uniform
 from yolo_bev_ros.training.augmentation import in_weather, onto_other_water, through_camera
 from yolo_bev_ros.training.data.frames import LabelledFrame
 from yolo_bev_ros.training.drawn import draw_scene
-from yolo_bev_ros.training.recipe import Recipe, View
+from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.scenes import ABSENT, Scene, Window
+from yolo_bev_ros.training.views import View
 
 PIXELS_PER_FRAME_DRAWN = 200_000
 """A round draws one frame for this many pixels that the detector trains on."""

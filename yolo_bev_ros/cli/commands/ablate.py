@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from yolo_bev_ros.cli import training_options as shared
-from yolo_bev_ros.cli.training_options import checked
+from yolo_bev_ros.cli.training_options import USUAL, checked
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.model.architecture import Architecture
+from yolo_bev_ros.training.recipe import Recipe
 
 
 def ablate(
@@ -19,12 +21,12 @@ def ablate(
     val: shared.Validation = None,
     split_by: shared.SplitBy = "flight",
     class_map: shared.ClassMapText = "",
-    drawn_share: shared.DrawnShare = 0.3,
-    steps: shared.Steps = 600,
-    pixels: shared.Pixels = 150_000,
-    rate: shared.Rate = None,
-    seed: shared.Seed = 0,
-    round_steps: shared.RoundSteps = 50,
+    drawn_share: shared.DrawnShare = USUAL.drawn_share,
+    steps: shared.Steps = USUAL.steps,
+    pixels: shared.Pixels = USUAL.pixels,
+    rate: shared.Rate = USUAL.rate,
+    seed: shared.Seed = USUAL.seed,
+    round_steps: shared.RoundSteps = USUAL.round_steps,
     device: shared.Device = "auto",
     width: shared.Width = None,
     activation: shared.Activation = None,
@@ -35,10 +37,8 @@ def ablate(
     from yolo_bev_ros.evaluation.tables import print_notes_and_tables
 
     with shared.needing_torch():
-        from yolo_bev_ros.model.architecture import Architecture
         from yolo_bev_ros.training.ablation import run_ablation
         from yolo_bev_ros.training.processes import join_processes
-        from yolo_bev_ros.training.recipe import Recipe
         from yolo_bev_ros.training.run_folder import RunFolder
         from yolo_bev_ros.training.session import Session
 

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from yolo_bev_ros.cli import training_options as shared
-from yolo_bev_ros.cli.training_options import checked, in_panel
+from yolo_bev_ros.cli.training_options import ARCHITECTURE, USUAL, checked, in_panel
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.model.architecture import Architecture
+from yolo_bev_ros.training.recipe import Recipe
 
 if TYPE_CHECKING:
     from yolo_bev_ros.training.run_folder import RunFolder
     from yolo_bev_ros.training.session import Results
 
-ARCHITECTURE = "Architecture, from scratch"
 TITLES = {"val": "People on the validation frames", "test": "People on the test frames"}
 
 
@@ -24,20 +25,22 @@ def train(
         Path | None, typer.Option("--from", help="An earlier run's folder to start from. Unset, the shipped weights.")
     ] = None,
     scratch: Annotated[bool, typer.Option("--scratch", help="Start from random weights.")] = False,
-    networks: Annotated[str, typer.Option(help="Which to train: both, detector or lookout.")] = "both",
-    searches: Annotated[str, typer.Option(help="Which to train for: all, cascade, or whole as in the paper.")] = "all",
+    networks: Annotated[str, typer.Option(help="Which to train: both, detector or lookout.")] = USUAL.networks,
+    searches: Annotated[
+        str, typer.Option(help="Which to train for: all, cascade, or whole as in the paper.")
+    ] = USUAL.searches,
     precision: Annotated[str, typer.Option(help="Of the model file: int8, fp16 or fp32.")] = "int8",
     test: Annotated[bool, typer.Option("--test", help="Score the test flights too, once the recipe is final.")] = False,
     dry_run: Annotated[bool, in_panel("Data", "List the flights and their split, and stop.", "--dry-run")] = False,
     val: shared.Validation = None,
     split_by: shared.SplitBy = "flight",
     class_map: shared.ClassMapText = "",
-    drawn_share: shared.DrawnShare = 0.3,
-    steps: shared.Steps = 600,
-    pixels: shared.Pixels = 150_000,
-    rate: shared.Rate = None,
-    seed: shared.Seed = 0,
-    round_steps: shared.RoundSteps = 50,
+    drawn_share: shared.DrawnShare = USUAL.drawn_share,
+    steps: shared.Steps = USUAL.steps,
+    pixels: shared.Pixels = USUAL.pixels,
+    rate: shared.Rate = USUAL.rate,
+    seed: shared.Seed = USUAL.seed,
+    round_steps: shared.RoundSteps = USUAL.round_steps,
     device: shared.Device = "auto",
     width: shared.Width = None,
     pan_plus: Annotated[bool | None, in_panel(ARCHITECTURE, "A fourth, finer head. On by default.")] = None,
@@ -50,11 +53,9 @@ def train(
     from yolo_bev_ros.evaluation.tables import print_notes_and_tables
 
     with shared.needing_torch():
-        from yolo_bev_ros.model.architecture import Architecture
         from yolo_bev_ros.model.export import check_precision
         from yolo_bev_ros.model.weight_files import SHIPPED_WEIGHTS, load_networks
         from yolo_bev_ros.training.processes import join_processes
-        from yolo_bev_ros.training.recipe import Recipe
         from yolo_bev_ros.training.run_folder import RunFolder
         from yolo_bev_ros.training.session import Session
         from yolo_bev_ros.training.start import starting_networks
