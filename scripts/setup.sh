@@ -30,7 +30,9 @@ make_venv() {
 
 install_python_packages() {
   echo "Installing ROS 2 and the Python packages into .venv"
-  pip install -q -r scripts/requirements-ros.txt -e ".${1:+[$1]}" "${@:2}"
+  pip install -q --no-compile -r scripts/requirements-ros.txt -e ".${1:+[$1]}" "${@:2}"
+  # pip would compile on one core, and each package's own tests too. Some files are for other Pythons, and fail.
+  python -W ignore -m compileall -qq -j 0 -x '/(tests|testing/_internal)/' "$venv/lib" || true
   # The wheels' CMake exports name the Python that they were built with.
   local include built_with=/opt/python/cp311-cp311
   include=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')
@@ -82,3 +84,4 @@ once "pip-$(echo "$*" | cksum | cut -d' ' -f1)" "$(cat setup.py scripts/requirem
   install_python_packages "$@"
 once messages "$({ cat scripts/interface_package/*; declare -f add_missing_messages; } | cksum)" add_missing_messages
 once build "$({ cat CMakeLists.txt package.xml msg/* srv/* "$venv/done-messages"; ls -R config launch | grep -v pyc; } | cksum)" build
+python -m compileall -q yolo_bev_ros

@@ -1,15 +1,16 @@
 # Sourced by the other scripts: installs what is missing with apt, or says what to install.
 
-apt_install() {
+apt_install() (
+  exec 9< "${BASH_SOURCE[0]}" && flock 9 # apt refuses a second caller, so they take turns
   local as_root=()
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   echo "Installing with apt: $*"
   if ! { "${as_root[@]}" apt-get update -qq &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" > /dev/null; }; then
     echo "error: install these and run the command again: $*" >&2
-    return 1
+    exit 1
   fi
-}
+)
 
 # need COMMAND PACKAGE...
 need() {

@@ -3,22 +3,36 @@
 set -eo pipefail
 cd "$(dirname "$0")/.."
 . scripts/system_packages.sh
-scripts/setup.sh test,cpu,train torch==2.13.0
-. .venv/env.sh
-command -v chromium chromium-browser google-chrome > /dev/null || apt_install chromium
-need ip iproute2
-need strace strace
+
+install_tools() {
+  local missing=()
+  command -v chromium chromium-browser google-chrome > /dev/null || missing+=(chromium)
+  command -v ip > /dev/null || missing+=(iproute2)
+  command -v strace > /dev/null || missing+=(strace)
+  [ ${#missing[@]} = 0 ] || apt_install "${missing[@]}"
+}
 
 # Real peers for the video link and for Signal K. Without one, its tests are skipped and say so.
-servers=.venv/servers
-if [ ! -x $servers/bin/mediamtx ] && ! command -v mediamtx > /dev/null; then
-  micromamba create -q -y -p "$PWD/.venv/mediamtx" -c conda-forge mediamtx > /dev/null &&
-    mkdir -p $servers/bin && ln -sf "$PWD/.venv/mediamtx/bin/mediamtx" $servers/bin/ ||
-    echo "warning: mediamtx is not installed" >&2
-fi
-if [ ! -e $servers/node_modules/.bin/signalk-server ]; then
-  npm install --prefix $servers --silent --omit=optional --ignore-scripts --no-audit --no-fund signalk-server@2.23.0 ||
-    echo "warning: signalk-server is not installed" >&2
-fi
+install_servers() {
+  local servers=.venv/servers
+  mkdir -p $servers/bin
+  if [ ! -x $servers/bin/mediamtx ] && ! command -v mediamtx > /dev/null; then
+    micromamba create -q -y -p "$PWD/.venv/mediamtx" -c conda-forge mediamtx > /dev/null &&
+      ln -sf "$PWD/.venv/mediamtx/bin/mediamtx" $servers/bin/ ||
+      echo "warning: mediamtx is not installed" >&2
+  fi
+  if [ ! -e $servers/node_modules/.bin/signalk-server ]; then
+    npm install --prefix $servers --silent --omit=optional --ignore-scripts --no-audit --no-fund signalk-server@2.23.0 ||
+      echo "warning: signalk-server is not installed" >&2
+  fi
+}
 
+# pip uses one core and waits on the network, so the rest is installed meanwhile.
+install_tools & tools=$!
+install_servers & servers=$!
+scripts/setup.sh test,cpu,train torch==2.13.0
+wait $tools
+wait $servers
+
+. .venv/env.sh
 exec python -m pytest "$@"
