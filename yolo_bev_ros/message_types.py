@@ -46,10 +46,21 @@ def typestore() -> Typestore:
 
 def make(type_name: str, /, **fields: Any) -> Message:
     """A message of a type such as "sensor_msgs/msg/NavSatFix". Fields left out are zero or empty."""
-    for name, description in typestore().fielddefs[type_name][1]:
+    message_class, scalars, others = _blank(type_name)
+    for name, description in others:
         if name not in fields:
-            fields[name] = 1.0 if (type_name, name) == ("geometry_msgs/msg/Quaternion", "w") else _zero(description)
-    return typestore().types[type_name](**fields)
+            fields[name] = _zero(description)
+    return message_class(**(scalars | fields))
+
+
+@cache
+def _blank(type_name: str) -> tuple[Any, dict[str, Any], list[tuple[str, Any]]]:
+    """The class, the defaults that messages can share, and the fields that each needs afresh."""
+    described = typestore().fielddefs[type_name][1]
+    scalars = {name: _zero(description) for name, description in described if description[0] == Nodetype.BASE}
+    if type_name == "geometry_msgs/msg/Quaternion":
+        scalars["w"] = 1.0
+    return typestore().types[type_name], scalars, [field for field in described if field[0] not in scalars]
 
 
 def _zero(description: Any) -> Any:

@@ -38,7 +38,7 @@ def read(path):
     folder = path if path.is_dir() else path.parent
     before = files_in(folder)
     with open_bag(path) as bag:
-        messages = [tuple(message) for message in bag.messages()]
+        messages = [(topic, time_ns, bytes(data)) for topic, time_ns, data in bag.messages()]
         assert files_in(folder) == before
     assert files_in(folder) == before
     return messages, " ".join(bag.problems)

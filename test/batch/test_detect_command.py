@@ -1,5 +1,6 @@
 import json
 import sys
+from functools import cache
 from pathlib import Path
 
 import av
@@ -12,13 +13,17 @@ from pycocotools.cocoeval import COCOeval
 from scenes import swimmers, water
 
 from yolo_bev_ros import cli
+from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.outputs.video_writer import VideoWriter
+
+started_once = cache(Detector)
 
 
 @pytest.fixture
 def detect(tmp_path, monkeypatch, capsys):
     """Runs the command in a scratch folder; gives its status and all that it printed."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("yolo_bev_ros.batch.job.Detector", started_once)
 
     def run(*arguments, precision="fp32"):  # fp32 starts sooner
         monkeypatch.setattr(sys, "argv", ["yolo-bev", "detect", f"--set=detection.precision={precision}", *arguments])

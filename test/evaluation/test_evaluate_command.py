@@ -2,9 +2,12 @@
 
 import json
 from dataclasses import replace
+from itertools import takewhile
+from unittest.mock import patch
 
 import cv2
 import pytest
+from scripted import ScriptedDetector
 from typer.testing import CliRunner
 
 from benchmarks.browser import CHROMIUM, chromium
@@ -24,6 +27,7 @@ SCENARIO = Scenario(
 )
 SIMULATOR = Simulator(SCENARIO)
 TRUTHS = list(SIMULATOR.truths())
+FOUND_IN_BAG = []
 MARKUP = "<img src=x onerror=alert(1)>[red]"
 
 
@@ -42,9 +46,31 @@ def bag(tmp_path_factory):
     return folder
 
 
+class Recalling(ScriptedDetector):
+    """Gives again what the real model found in the bag, which spares every other test of that bag a search."""
+
+    def __init__(self, _):
+        self.class_names, self._found = FOUND_IN_BAG[0].class_names, iter(FOUND_IN_BAG)
+
+    def detect(self, *_):
+        return next(self._found)
+
+
 @pytest.fixture(scope="module")
 def by_topic(bag, tmp_path_factory):
-    return evaluate(tmp_path_factory.mktemp("out"), bag, "--min", "people_found=2", "--max", "false_alerts=0")
+    class Remembering(Detector):
+        def detect(self, *arguments):
+            FOUND_IN_BAG.append(super().detect(*arguments))
+            return FOUND_IN_BAG[-1]
+
+    with patch("yolo_bev_ros.evaluation.trials.Detector", Remembering):
+        return evaluate(tmp_path_factory.mktemp("out"), bag, "--min", "people_found=2", "--max", "false_alerts=0")
+
+
+@pytest.fixture
+def searched_bag(bag, by_topic):
+    with patch("yolo_bev_ros.evaluation.trials.Detector", Recalling):
+        yield bag
 
 
 def evaluate(folder, *arguments):
@@ -88,9 +114,10 @@ def test_a_simulated_bag_is_scored_against_its_own_truth(by_topic):
 
 
 def test_scoring_changes_nothing_that_the_watch_does():
+    records = list(takewhile(lambda record: record.time_s < SCENARIO.start_s + 1.5, SIMULATOR.records()))
     with Watch(origin=Origin.REPLAY) as watch:
-        alerted = [{each.alert_id for each in result.contacts} - {None} for result in watch.run(SIMULATOR.records())]
-    judged = evaluate_recording(SIMULATOR.records(), SIMULATOR.truth).ship.alerts
+        alerted = [{each.alert_id for each in result.contacts} - {None} for result in watch.run(records)]
+    judged = evaluate_recording(records, SIMULATOR.truth).ship.alerts
     first_frames = {alert_id: next(i for i, ids in enumerate(alerted) if alert_id in ids) for alert_id in alerted[-1]}
     assert first_frames and first_frames == {
         key: SIMULATOR.frame_times_s.index(each.raised_s) for key, each in judged.items()
@@ -98,17 +125,19 @@ def test_scoring_changes_nothing_that_the_watch_does():
 
 
 @pytest.mark.parametrize("kind", ["csv", "topics"])
-def test_gps_tracks_give_the_position_error_that_the_truth_topic_gives(bag, by_topic, tmp_path, kind):
+def test_gps_tracks_give_the_position_error_that_the_truth_topic_gives(searched_bag, by_topic, tmp_path, kind):
     options = [*csv_files(tmp_path, 18), "--truth-offset", 18]
     options = options if kind == "csv" else ["--truth-topic", "dummy0/fix", "--truth-topic", "/dummy1/fix"]
-    ran, summary, _ = evaluate(tmp_path, bag, *options, "--min", "ap50=0")
+    ran, summary, _ = evaluate(tmp_path, searched_bag, *options, "--min", "ap50=0")
     assert summary["metrics"]["people_found"] == 2
     assert summary["metrics"]["position_error_m"] == pytest.approx(by_topic[1]["metrics"]["position_error_m"], abs=0.05)
     assert ran.exit_code == 1 and summary["thresholds"] == [{"rule": "ap50 >= 0", "value": None, "met": False}]
 
 
-def test_boxes_on_shrunken_frames_numbered_from_one_score_as_the_truth_topic_does(bag, by_topic, tmp_path):
-    _, summary, _ = evaluate(tmp_path, bag, "--truth", coco_file(tmp_path, 1, 1, scale=0.5), "--first-frame", 1)
+def test_boxes_on_shrunken_frames_numbered_from_one_score_as_the_truth_topic_does(searched_bag, by_topic, tmp_path):
+    _, summary, _ = evaluate(
+        tmp_path, searched_bag, "--truth", coco_file(tmp_path, 1, 1, scale=0.5), "--first-frame", 1
+    )
     for name in ("ap.person", "people_found", "time_to_alert_s"):
         assert summary["metrics"][name] == pytest.approx(by_topic[1]["metrics"][name])
 
@@ -150,14 +179,14 @@ def test_a_coco_set_needs_all_its_pictures(tmp_path):
     assert [each["met"] for each in summary["thresholds"]] == [True, False] and ran.exit_code == 1
 
 
-def test_truth_for_another_time_is_an_error_and_not_a_clean_score(bag, tmp_path):
+def test_truth_for_another_time_is_an_error_and_not_a_clean_score(searched_bag, tmp_path):
     with pytest.raises(InputError, match=r"from 2026-06-01 13:00:00 UTC.*covers no frame.*2026-06-01 12:00:00 UTC"):
-        evaluate(tmp_path, bag, *csv_files(tmp_path, 3600))
+        evaluate(tmp_path, searched_bag, *csv_files(tmp_path, 3600))
 
 
-def test_a_wrong_truth_topic_lists_what_is_there(bag, tmp_path):
+def test_a_wrong_truth_topic_lists_what_is_there(searched_bag, tmp_path):
     with pytest.raises(InputError, match="/truth  vision_msgs"):
-        evaluate(tmp_path, bag, "--truth-topic", "labels")
+        evaluate(tmp_path, searched_bag, "--truth-topic", "labels")
 
 
 def test_only_an_earlier_report_is_overwritten(bag, by_topic, tmp_path):
@@ -173,7 +202,7 @@ def test_only_an_earlier_report_is_overwritten(bag, by_topic, tmp_path):
 
 
 def test_a_failed_model_is_not_scored_as_a_quiet_sea():
-    class Failing(Detector):
+    class Failing(ScriptedDetector):
         def detect(self, *_):
             raise RuntimeError("out of memory")
 

@@ -1,5 +1,6 @@
 import itertools
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -22,8 +23,13 @@ def distance_m(a, b):
     return WGS84.inv(a[1], a[0], b[1], b[0])[2]
 
 
+@cache
+def telemetry_of(simulator):
+    return list(simulator.sensors.telemetry())
+
+
 def of_type(simulator, kind):
-    return [record for record in simulator.sensors.telemetry() if type(record) is kind]
+    return [record for record in telemetry_of(simulator) if type(record) is kind]
 
 
 def spans_in_sight(simulator, step_s=0.1):

@@ -153,7 +153,7 @@ def test_a_wrong_password_is_named_and_never_shown(server, capfd, caplog):
     av.logging.restore_default_callback()
     address = server.address.replace(PASSWORD, PASSWORD + "x")
     with server.sender(), pytest.raises(InputError, match="401") as failure:
-        list(open_video(address, VideoSettings(give_up_s=6)))
+        list(open_video(address, VideoSettings(give_up_s=3)))
     assert PASSWORD not in "".join([*traceback.format_exception(failure.value), *capfd.readouterr(), caplog.text])
 
 

@@ -13,7 +13,7 @@ from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.sources.bags.compression import ZSTD_MAGIC, expanded
 from yolo_bev_ros.sources.bags.definitions import store_for
 from yolo_bev_ros.sources.bags.files import METADATA, find_contents, open_storage
-from yolo_bev_ros.sources.bags.storage import BagTopic, DamagedError, RawMessage, Run, Storage, merged
+from yolo_bev_ros.sources.bags.storage import BagTopic, Bytes, DamagedError, RawMessage, Run, Storage, merged
 
 # What rosbags raises for an unknown type, or for bytes that do not fit their type.
 UNDECODABLE = (SerdeError, TypesysError, KeyError, ValueError, AssertionError)
@@ -108,11 +108,11 @@ class Bag:
         except DamagedError as error:
             self.report(f"{file_name} is damaged ({error}); the messages there are left out")
 
-    def _as_cdr(self, topic: BagTopic, time_ns: int, data: bytes) -> Iterator[RawMessage]:
+    def _as_cdr(self, topic: BagTopic, time_ns: int, data: Bytes) -> Iterator[RawMessage]:
         try:
             if topic.ros1:
-                data = bytes(store_for(topic.type_name, topic.definition).ros1_to_cdr(data, topic.type_name))
-            elif data.startswith(ZSTD_MAGIC):  # CDR starts with a zero byte, so no metadata is needed to tell.
+                data = bytes(store_for(topic.type_name, topic.definition).ros1_to_cdr(bytes(data), topic.type_name))
+            elif data[: len(ZSTD_MAGIC)] == ZSTD_MAGIC:  # CDR starts with a zero byte, so no metadata is needed.
                 data = expanded(data, "zstd")
         except (DamagedError, *UNDECODABLE):
             self.report(f"{topic.name}: messages that cannot be read as {topic.type_name} are left out")

@@ -8,7 +8,7 @@ from typing import Any
 
 import lz4.frame
 
-from yolo_bev_ros.sources.bags.storage import MAX_CHUNK_BYTES, DamagedError
+from yolo_bev_ros.sources.bags.storage import MAX_CHUNK_BYTES, Bytes, DamagedError
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -25,13 +25,13 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
 _STEP_BYTES = 2**22
 
 
-def expanded(data: bytes, compression: str) -> bytes:
+def expanded(data: Bytes, compression: str) -> Bytes:
     """Data that is cut short gives its beginning."""
     if compression in ("", "none"):
         return data
     if compression not in _DECOMPRESSORS:
         raise DamagedError(f"unknown compression {compression!r}")
-    decompressor, parts = _DECOMPRESSORS[compression](), []
+    decompressor, parts, data = _DECOMPRESSORS[compression](), [], bytes(data)
     try:
         while not decompressor.eof and (part := decompressor.decompress(data, _STEP_BYTES)):
             parts.append(part)

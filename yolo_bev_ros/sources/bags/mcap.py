@@ -1,4 +1,8 @@
-"""MCAP files (mcap.dev/spec). rosbags refuses one that is cut short, so they are read here."""
+"""MCAP files (mcap.dev/spec).
+
+rosbags refuses one that is cut short. The mcap package stops at the first damage, and without an index it can give
+the messages in order of time only by holding them all.
+"""
 
 import struct
 import zlib
@@ -10,6 +14,7 @@ from pathlib import Path
 
 from yolo_bev_ros.sources.bags.compression import expanded
 from yolo_bev_ros.sources.bags.storage import (
+    Bytes,
     DamagedError,
     Run,
     Storage,
@@ -28,7 +33,6 @@ MESSAGE_HEAD = struct.Struct("<HIQQ")
 FILE_TAIL = struct.Struct("<BQQQI8s")
 RUN_BYTES = 2**20
 
-Bytes = bytes | memoryview
 McapRecord = tuple[int, memoryview]
 
 
@@ -136,9 +140,7 @@ def _read_run(path: Path, offset: int, length: int) -> list[StoredMessage]:
 def _messages(records: list[McapRecord]) -> list[StoredMessage]:
     bodies = [data for opcode, data in records if opcode == MESSAGE and len(data) >= MESSAGE_HEAD.size]
     heads = map(MESSAGE_HEAD.unpack_from, bodies)
-    return by_time(
-        (head[2], head[0], bytes(data[MESSAGE_HEAD.size :])) for head, data in zip(heads, bodies, strict=True)
-    )
+    return by_time((head[2], head[0], data[MESSAGE_HEAD.size :]) for head, data in zip(heads, bodies, strict=True))
 
 
 def _records(data: Bytes, in_chunk: bool = False) -> Iterator[McapRecord]:
@@ -163,7 +165,7 @@ def _chunk_content(body: memoryview, whole: bool) -> Bytes:
         compression, compressed = fields.text(), fields.block("Q")
     except struct.error:
         return b""
-    content = expanded(bytes(compressed), compression) if compression else compressed
+    content = expanded(compressed, compression)
     if whole and checksum and zlib.crc32(content) != checksum:
         raise DamagedError("a chunk's checksum is wrong")
     return content

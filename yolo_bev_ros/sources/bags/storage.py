@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 MAX_CHUNK_BYTES = 2**30
 
+Bytes = bytes | memoryview
+"""A view spares the copying of a raw picture."""
+
 
 @dataclass(frozen=True)
 class BagTopic:
@@ -28,10 +31,10 @@ class RawMessage(NamedTuple):
     topic: str
     time_ns: int
     """When the recorder received it."""
-    data: bytes
+    data: Bytes
 
 
-StoredMessage = tuple[int, int, bytes]
+StoredMessage = tuple[int, int, Bytes]
 """Time in nanoseconds, the file's own number for the topic, and the bytes."""
 
 
