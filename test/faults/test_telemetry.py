@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 from faults.drone import ATTITUDE_TOPIC, FIX_TOPIC, IMAGE_TOPIC, SETTINGS, Drone, holds, is_sharp
-from messages.making import quaternion
+from messages.making import number, quaternion
 from ros.flying import ERROR, OK, WARN
 
+from yolo_bev_ros.detection.model_file import SHIPPED_MODEL
 from yolo_bev_ros.message_types import header, seconds
 from yolo_bev_ros.ros.harness import Harness
 
@@ -18,7 +19,8 @@ TOPICS = (IMAGE_TOPIC, FIX_TOPIC, ATTITUDE_TOPIC)
 @pytest.fixture(scope="module")
 def flying():
     with Harness() as harness, Drone(harness) as drone:
-        harness.start_node(SETTINGS)
+        (model := harness.folder / "corrupt.yolobev").write_bytes(SHIPPED_MODEL.read_bytes().replace(b"Conv", b"Cone"))
+        harness.start_node({**SETTINGS, "detection.model": str(model)})
         drone.next_alerts(is_sharp)
         yield drone
 
@@ -50,6 +52,11 @@ def frozen(with_stamp=False):
     return tamper
 
 
+def test_a_corrupt_model_file_is_named_and_gives_way_to_the_shipped_one(flying):
+    flying.says("parameters", ERROR, "corrupt.yolobev: damaged")
+    flying.says("model", OK)
+
+
 def test_the_fix_and_the_attitude_stop(drone):
     drone.tampering = dict.fromkeys((FIX_TOPIC, ATTITUDE_TOPIC), lambda _: None)
     drone.says("fix", ERROR, "no fix for")
@@ -66,9 +73,11 @@ def test_the_fix_and_the_attitude_turn_to_nothing(drone):
         drone.tampering = {
             FIX_TOPIC: lambda message, fields=fix_fields: replace(message, **fields),
             ATTITUDE_TOPIC: lambda message, xyzw=xyzw: replace(message, quaternion=quaternion(xyzw)),
+            "relative_altitude": lambda _: number(3.4e38),
         }
         drone.says("messages", WARN, fix_cause)
         drone.says("messages", WARN, f"attitude: the quaternion's {attitude_cause}")
+    drone.says("messages", WARN, "relative altitude: the value is 3.4e+38")
     drone.says("fix", ERROR, "no fix for")
 
 
@@ -104,14 +113,12 @@ def test_the_camera_freezes_and_then_stops(drone):
 
 def test_each_clock_in_turn_jumps_and_goes_back_in_time(drone):
     for topic, role, step_s, words in (
-        (IMAGE_TOPIC, "image", -5, "5 s behind"),
-        (FIX_TOPIC, "fix", 3600, "3600 s ahead"),
-        (ATTITUDE_TOPIC, "attitude", -30, "30 s behind"),
-        (IMAGE_TOPIC, "image", 30, "30 s ahead"),
-        (FIX_TOPIC, "fix", -21, "21 s behind"),
+        (IMAGE_TOPIC, "image", -5, "behind"),
+        (FIX_TOPIC, "fix", 3600, "ahead"),
+        (ATTITUDE_TOPIC, "attitude", -300, "behind"),
     ):
         drone.tampering = {topic: stepped(step_s)}
-        drone.says("messages", WARN, f"{role}: its stamps are {words}")
+        assert f" s {words}" in drone.says("messages", WARN, f"{role}: its stamps are").message
         assert abs(seconds(drone.next_alerts(is_sharp)[0].header.stamp) - drone.arrays.arrivals_s[-1]) < 20
     drone.says("fix", OK)
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from messages.making import bgr_image, compressed, raw_image
 
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.message_types import seconds
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages import MessageConverter
 
@@ -199,5 +200,13 @@ def test_undecoded_video_joined_midway_gives_each_picture_its_own_time(encoding,
             pending += converter.receive_image(message, 100 + index / 10)
     frames = [each.decode() for each in pending + converter.flush()]
     assert len(frames) >= 10
+    assert [seconds(each.header.stamp) for each in pending] == pytest.approx([each.time_s for each in pending])
     assert frames[-1].time_s == pytest.approx(101.4)
     assert [frame.image.mean() for frame in frames] == pytest.approx([150 * (f.time_s - 100) for f in frames], abs=5)
+
+
+def test_bytes_that_never_make_a_picture_are_not_kept_for_ever():
+    converter, message = MessageConverter(Settings()), raw_image(np.full((1, 8 << 20), 255, np.uint8), "h264", 0, 0)
+    with pytest.raises(InputError, match="no h264 picture"):
+        for _ in range(5):
+            converter.receive_image(message, 1.0)

@@ -110,3 +110,42 @@ def test_a_fix_that_counts_from_boot_does_not_take_the_pictures_back_to_1970(con
     for elapsed_s in range(3):
         assert convert("image", bgr_image(PIXELS, NOW + elapsed_s), NOW + elapsed_s)[0].time_s == NOW + elapsed_s
         assert convert("fix", fix(321.0 + elapsed_s), NOW + elapsed_s)[0].time_s == NOW + elapsed_s
+
+
+def times_of(convert, elapsed_s, fix_step_s=0.0, image_step_s=0.0):
+    """From NOW, for a fix and a picture that arrive together."""
+    arrival_s = NOW + elapsed_s
+    (position,) = convert("fix", fix(arrival_s + fix_step_s), arrival_s)
+    (frame,) = convert("image", bgr_image(PIXELS, arrival_s + image_step_s), arrival_s)
+    return position.time_s - NOW, frame.time_s - NOW
+
+
+@pytest.mark.parametrize("step_s", [-86_400, -21, -3, 3, 30, 86_400])
+@pytest.mark.parametrize("which", ["fix_step_s", "image_step_s"])
+def test_a_clock_that_steps_and_steps_back_moves_no_time(convert, which, step_s):
+    for elapsed_s in range(60):
+        stepped = {which: step_s} if 30 <= elapsed_s < 40 else {}
+        assert times_of(convert, elapsed_s, **stepped) == (elapsed_s, elapsed_s)
+
+
+def test_pictures_that_were_never_prompt_are_on_another_clock(convert):
+    assert times_of(convert, 0, image_step_s=-37) == (0, 0)
+
+
+@pytest.mark.parametrize("which", ["fix_step_s", "image_step_s"])
+def test_what_has_become_late_stays_late(convert, which):
+    for elapsed_s in range(60):
+        times_s = times_of(convert, elapsed_s, **{which: -elapsed_s / 2})
+    assert sorted(times_s) == [29.5, 59]
+
+
+def test_a_fix_that_never_moved_and_a_gimbal_that_has_come_to_rest_are_not_frozen(convert):
+    for tenths in range(100):
+        time_s, half_angle = NOW + tenths / 10, min(tenths, 40) / 100
+        assert convert("fix", fix(time_s), time_s) == [Fix(time_s, 50, -4, 90)]
+        assert convert("attitude", quaternion_stamped(time_s, (0, math.sin(half_angle), 0, math.cos(half_angle))))
+
+
+def test_a_jump_that_lasts_is_believed_after_a_minute(convert):
+    fixes = [convert("fix", fix(NOW + second, 50.01 if second else 50.0), NOW + second)[0] for second in range(63)]
+    assert [each.horizontal_sigma_m for each in fixes[::31]] == [None, pytest.approx(556, abs=1), None]

@@ -10,6 +10,8 @@ from yolo_bev_ros.sources.messages.profiles import Topic
 
 STATUS_NO_FIX = -1
 COVARIANCE_UNKNOWN = 0
+HIGHEST_M, WIDEST_SIGMA_M = 10_000.0, 100_000.0
+"""Beyond these, a number is a driver's way of saying that it does not know."""
 
 
 class NoReading(Exception):
@@ -26,7 +28,7 @@ def fix_from(message: Message, time_s: float, topic: Topic) -> Fix | ShipFix:
         float(message.latitude),
         float(message.longitude),
         # Exactly zero is a field that nobody filled.
-        altitude_m if math.isfinite(altitude_m) and altitude_m != 0 else None,
+        altitude_m if 0 < abs(altitude_m) < HIGHEST_M else None,
         topic.datum,
         _sigma(max(variances_m2[0], variances_m2[4])) if known else None,
         _sigma(variances_m2[8]) if known else None,
@@ -39,14 +41,14 @@ def fix_from(message: Message, time_s: float, topic: Topic) -> Fix | ShipFix:
 
 
 def _sigma(variance: float) -> float | None:
-    return math.sqrt(variance) if 0 < variance < math.inf else None
+    return min(math.sqrt(variance), WIDEST_SIGMA_M) if 0 < variance < math.inf else None
 
 
 def number_from(message: Message) -> float:
     """The value of a Float message, or the z of a pose."""
     value = float(message.data if hasattr(message, "data") else pose_of(message).position.z)
-    if not math.isfinite(value):
-        raise NoReading(f"the value is {value}")
+    if not abs(value) < HIGHEST_M:
+        raise NoReading(f"the value is {value:g}")
     return value
 
 
