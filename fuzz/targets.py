@@ -35,7 +35,7 @@ from yolo_bev_ros.outputs.exports import alerts_geojson
 from yolo_bev_ros.outputs.messages import SituationMessages
 from yolo_bev_ros.records import Fix, Frame, Origin, Record
 from yolo_bev_ros.replay import Replay
-from yolo_bev_ros.settings import load_settings
+from yolo_bev_ros.settings import load_settings, parameter_file
 from yolo_bev_ros.sources.bags import BagRecords, open_bag
 from yolo_bev_ros.sources.bags.bag import UNDECODABLE
 from yolo_bev_ros.sources.messages.images import ImageDecoder
@@ -48,6 +48,7 @@ from yolo_bev_ros.training.data.sets import read_sets
 from yolo_bev_ros.watch import Watch
 
 SETTINGS = settings_with(video__klv_checksums=False, search__min_person_px=4)
+parameter_file.MAX_VALUES = 3000  # or walking alias loops would take most of the time
 
 
 class Target(NamedTuple):

@@ -1,10 +1,11 @@
 """Short distances on the WGS 84 ellipsoid, as metres east and north of a place."""
 
 import math
+from functools import cache
 from typing import Protocol
 
 import numpy as np
-from pyproj import Geod
+from pyproj import Geod, Transformer
 
 from yolo_bev_ros.records import FloatArray, LatLon, Position
 
@@ -17,6 +18,12 @@ class Place(Protocol):
 
     @property
     def longitude_deg(self) -> float: ...
+
+
+@cache
+def to_earth_centred() -> Transformer:
+    """From longitude, latitude and height above the ellipsoid."""
+    return Transformer.from_pipeline("+proj=cart +ellps=WGS84")
 
 
 def range_bearing(origin: Place, place: Place) -> tuple[float, float]:

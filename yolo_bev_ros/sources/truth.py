@@ -6,10 +6,8 @@ Earth-centred coordinates (REP 105's `earth` frame). A box of no size means in t
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
-from pyproj import Transformer
-
+from yolo_bev_ros.geo.earth import to_earth_centred
 from yolo_bev_ros.message_types import Message, header, make, seconds
 from yolo_bev_ros.records import PERSON, LatLon
 
@@ -54,15 +52,10 @@ def truth_from_message(message: Message, arrival_s: float) -> TruthFrame:
     return TruthFrame(seconds(message.header.stamp) or arrival_s, tuple(map(_true_object, message.detections)))
 
 
-@cache
-def _to_earth_centred() -> Transformer:
-    return Transformer.from_pipeline("+proj=cart +ellps=WGS84")
-
-
 def _detection(thing: TrueObject, time_s: float) -> Message:
     left, top, right, bottom = thing.box_xyxy or (0.0, 0.0, 0.0, 0.0)
     centre = make("vision_msgs/msg/Point2D", x=(left + right) / 2, y=(top + bottom) / 2)
-    x, y, z = _to_earth_centred().transform(*thing.place[::-1], 0.0) if thing.place else (0.0, 0.0, 0.0)
+    x, y, z = to_earth_centred().transform(*thing.place[::-1], 0.0) if thing.place else (0.0, 0.0, 0.0)
     pose = make("geometry_msgs/msg/Pose", position=make("geometry_msgs/msg/Point", x=x, y=y, z=z))
     result = make(
         "vision_msgs/msg/ObjectHypothesisWithPose",
@@ -89,7 +82,7 @@ def _true_object(detection: Message) -> TrueObject:
     if detection.results:
         class_name, point = detection.results[0].hypothesis.class_id, detection.results[0].pose.pose.position
         if EARTH_RADII_M[0] < math.hypot(point.x, point.y, point.z) < EARTH_RADII_M[1]:
-            longitude_deg, latitude_deg, _ = _to_earth_centred().transform(
+            longitude_deg, latitude_deg, _ = to_earth_centred().transform(
                 point.x, point.y, point.z, direction="INVERSE"
             )
             place = LatLon(latitude_deg, longitude_deg)

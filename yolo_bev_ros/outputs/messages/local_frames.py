@@ -1,11 +1,8 @@
 """East-north-up frames on the sea, for RViz and for planners that work in metres."""
 
-from functools import cache
-
-from pyproj import Transformer
 from scipy.spatial.transform import Rotation
 
-from yolo_bev_ros.geo.earth import Place, offset_m
+from yolo_bev_ros.geo.earth import Place, offset_m, to_earth_centred
 from yolo_bev_ros.geo.geoid import geoid_height_m
 from yolo_bev_ros.message_types import Message, header, make
 from yolo_bev_ros.outputs.messages.topics import Output
@@ -22,7 +19,7 @@ def point_message(origin: Place, place: Place, height_m: float = 0.0) -> Message
 def frame_message(origin: Place, frame_id: str, time_s: float) -> Message:
     """The transform from the Earth's frame to the one at sea level at `origin`."""
     latitude_deg, longitude_deg = origin.latitude_deg, origin.longitude_deg
-    centred_m = _earth_centred().transform(longitude_deg, latitude_deg, geoid_height_m(latitude_deg, longitude_deg))
+    centred_m = to_earth_centred().transform(longitude_deg, latitude_deg, geoid_height_m(latitude_deg, longitude_deg))
     turn = Rotation.from_euler("ZX", (longitude_deg + 90, 90 - latitude_deg), degrees=True)
     transform = make(
         "geometry_msgs/msg/Transform",
@@ -48,8 +45,3 @@ def path_message(plan: SearchPlan, origin: Place, frame_header: Message) -> Mess
         for waypoint in plan.waypoints
     ]
     return make(Output.SEARCH_PATH.type_name, header=frame_header, poses=poses)
-
-
-@cache
-def _earth_centred() -> Transformer:
-    return Transformer.from_pipeline("+proj=cart +ellps=WGS84")
