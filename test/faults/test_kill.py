@@ -107,13 +107,14 @@ def test_every_alert_that_was_published_is_there_after_a_kill_and_none_is_double
             assert not heard - stored
             assert max(heard.values()) == max(stored.values()) == 1
             expected = {alert_id for alert_id, _ in heard if (alert_id, "closed") not in stored}
-            drone.next_alerts(lambda alerts, expected=expected: expected <= {alert.id for alert in alerts})
+            harness.wait_for(lambda expected=expected: expected <= {alert.id for alert in drone.arrays[-1].alerts})
             assert len(restored) == len(set(restored))
             assert not any((alert_id, "closed") in heard for alert_id in restored)
 
         drone.keeps_finding(10)
         seen = {event.id: spot_of(event) for event in drone.events if not event.manual}
         assert not Counter(seen.values()) - bridge.falls
+        assert (drone.events[0].id, "restored") in [(event.id, event.event) for event in drone.events]
         closed = {alert_id for alert_id, kind in stored if kind == "closed"}
 
         def webhook_agrees():

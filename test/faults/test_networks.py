@@ -10,12 +10,16 @@ import threading
 import urllib.request
 from contextlib import suppress
 
+import numpy as np
+import pytest
 from faults.drone import SETTINGS, Drone, holds, is_sharp
 from faults.namespaces import in_a_network_of_its_own, namespace, require_namespaces
-from ros.flying import OK
+from messages.making import bgr_image
+from ros.flying import IMAGE, OK
 
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.ros.harness import Harness
+from yolo_bev_ros.ros.transport import socket_buffers_are_large
 
 TUNSETIFF, TUN_WITHOUT_HEADER = 0x400454CA, 0x1001
 
@@ -114,3 +118,24 @@ def _frames(messages):
 def test_two_drones_with_default_settings_share_nothing():
     require_namespaces()
     in_a_network_of_its_own(two_drones)
+
+
+def raw_frames_by_best_effort():
+    with Harness(default_dds=True) as harness:
+        detections = harness.listen(Output.DETECTIONS)
+        harness.start_node()
+        harness.connect({"camera/image": IMAGE}, reliable=False)
+        for height in (1080, 2160):
+            image = bgr_image(np.full((height, height * 16 // 9, 3), 90, np.uint8), time_s=height)
+
+            def is_heard(image=image):
+                harness.publish("camera/image", image)
+                return any(message.header.stamp.sec == image.height for message in detections)
+
+            harness.wait_for(is_heard)
+
+
+@pytest.mark.skipif(not socket_buffers_are_large(), reason="needs net.core.rmem_max of 4 MB or more")
+def test_large_raw_frames_arrive_from_a_best_effort_publisher_with_default_dds():
+    require_namespaces()
+    in_a_network_of_its_own(raw_frames_by_best_effort)

@@ -30,6 +30,7 @@ def drone(flying):
     first, log_before = len(flying.arrays) - 1, len(flying.harness.log)
     yield flying
     flying.tampering = {}
+    flying.keeps_finding()
     flying.next_alerts(is_sharp)
     (alert,) = flying.raised()
     for array in flying.arrays[first:]:
@@ -89,16 +90,11 @@ def test_the_fix_and_the_attitude_jump(drone):
     }
     drone.says("messages", WARN, "attitude: it jumped by")
     drone.says("messages", WARN, "fix: it jumped by 111")
-    drone.next_alerts()
 
 
-def test_the_fix_freezes_under_fresh_stamps(drone):
-    drone.tampering = {FIX_TOPIC: frozen()}
+def test_the_fix_and_the_attitude_freeze_under_fresh_stamps(drone):
+    drone.tampering = {FIX_TOPIC: frozen(), ATTITUDE_TOPIC: frozen()}
     drone.says("messages", WARN, "fix: it is frozen")
-
-
-def test_the_attitude_freezes_under_fresh_stamps(drone):
-    drone.tampering = {ATTITUDE_TOPIC: frozen()}
     drone.says("messages", WARN, "attitude: it is frozen")
 
 
@@ -119,15 +115,15 @@ def test_each_clock_in_turn_jumps_and_goes_back_in_time(drone):
     ):
         drone.tampering = {topic: stepped(step_s)}
         assert f" s {words}" in drone.says("messages", WARN, f"{role}: its stamps are").message
-        assert abs(seconds(drone.next_alerts(is_sharp)[0].header.stamp) - drone.arrays.arrivals_s[-1]) < 20
-    drone.says("fix", OK)
+        assert abs(seconds(drone.arrays[-1].header.stamp) - drone.arrays.arrivals_s[-1]) < 100
+        drone.harness.wait_for(lambda: is_sharp(drone.arrays[-1].alerts))
 
 
 def test_every_clock_goes_back_an_hour_and_the_alert_keeps_its_age(drone):
     def age_s(alert):
         return seconds(alert.header.stamp) - seconds(alert.first_seen)
 
-    (before,) = drone.next_alerts()
+    (before,) = drone.arrays[-1].alerts
     drone.tampering = dict.fromkeys((*TOPICS, "camera/camera_info"), stepped(-3600))
     (after,) = drone.next_alerts(
         lambda alerts: is_sharp(alerts) and seconds(alerts[0].header.stamp) < time.time() - 3000

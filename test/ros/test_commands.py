@@ -1,4 +1,4 @@
-"""The services, the incident log across restarts, and the links to the ship, on a live watch."""
+"""The services and the links to the ship, on a live watch."""
 
 import math
 import signal
@@ -15,7 +15,7 @@ from yolo_bev_ros.geo.earth import displaced, range_bearing
 from yolo_bev_ros.outputs.messages import Output
 
 
-def test_an_alerts_life_survives_a_kill(harness):
+def test_an_alerts_life(harness):
     events, arrays, datums = map(harness.listen, (Output.ALERT, Output.ALERTS, Output.DATUM))
     harness.start_node()
     fell = Time(sec=int(time.time()) - 30)
@@ -23,12 +23,6 @@ def test_an_alerts_life_survives_a_kill(harness):
     assert (alert.manual, alert.is_test, alert.first_seen) == (True, False, fell)
     assert harness.call("acknowledge", id=alert.id).alert.state == "acknowledged"
     assert harness.wait_for(lambda: datums)[0].header.frame_id == f"mob_{alert.id}"
-    harness.wait_for(lambda: len(events) == 2)
-
-    harness.stop_node(signal.SIGKILL)
-    harness.start_node()
-    harness.wait_for(lambda: len(events) == 3)
-    assert (events[2].id, events[2].event, events[2].state) == (alert.id, "restored", "acknowledged")
 
     for service, request, words in (
         ("close", {"id": alert.id, "outcome": "active"}, "rescued or false_alarm"),
@@ -47,8 +41,8 @@ def test_an_alerts_life_survives_a_kill(harness):
     drill = harness.call("raise", drill=True).alert
     assert (drill.origin, drill.is_test, drill.position.known) == ("drill", True, False)
     assert math.isnan(drill.position.latitude_deg)
-    harness.wait_for(lambda: len(arrays[-1].alerts) == 2 and len(events) == 6)
-    assert [event.event for event in events] == ["raised", "acknowledged", "restored", "closed", "reopened", "raised"]
+    harness.wait_for(lambda: len(arrays[-1].alerts) == 2 and len(events) == 5)
+    assert [event.event for event in events] == ["raised", "acknowledged", "closed", "reopened", "raised"]
     assert harness.stop_node(signal.SIGTERM) == 0
     assert "Traceback" not in harness.log
 

@@ -1,10 +1,6 @@
 """What the node takes in: any QoS and encoding, bad frames, floods, and a video link."""
 
-import json
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import av
 import cv2
@@ -13,12 +9,11 @@ import pytest
 from cv_bridge import CvBridge
 from messages.making import bgr_image, compressed, fix, jpeg, raw_image
 from rclpy.serialization import serialize_message
-from ros.flying import ERROR, FIX, IMAGE, JPEG, OK, WARN, ask_console, fly, hover, rows_of, show, wait_for_check
+from ros.flying import ERROR, FIX, IMAGE, JPEG, OK, WARN, ask_console, hover, show, wait_for_check
 
 from yolo_bev_ros.message_types import deserialize, header, make, seconds
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.ros.harness import Harness
-from yolo_bev_ros.ros.transport import socket_buffers_are_large
 from yolo_bev_ros.ros.wire import as_rclpy
 
 SIMULATOR = hover()
@@ -127,14 +122,6 @@ def test_it_names_what_it_waits_for_and_follows_a_driver_that_changes_qos_and_ty
     assert finds_the_person(show(harness, "camera/image", bgr_image(PICTURE, 5.0), detections))
 
 
-def test_an_image_and_a_fix_are_enough(harness):
-    events = harness.listen(Output.ALERT)
-    harness.start_node()
-    fly(harness, [row for row in rows_of(hover()) if row[0] in ("camera/image", "fix")])
-    position = harness.wait_for(lambda: events)[0].position
-    assert position.known and position.ellipse_semi_major_m > 20
-
-
 def test_a_video_file_takes_the_image_topics_place_and_is_a_replay(harness, tmp_path):
     with av.open(tmp_path / "flight.mp4", "w") as file:
         stream = file.add_stream("mpeg4", 10, width=WIDTH, height=HEIGHT, bit_rate=8_000_000)
@@ -154,14 +141,3 @@ def test_a_video_file_takes_the_image_topics_place_and_is_a_replay(harness, tmp_
     assert "camera/image" not in wait_for_check(harness, "inputs", OK).message
     status, text = ask_console(harness, "command", {"command": "video_address", "address": "rtsp://127.0.0.1:9/live"})
     assert status == 400 and "would mark real alerts as tests" in text
-
-
-@pytest.mark.skipif(not socket_buffers_are_large(), reason="needs net.core.rmem_max of 4 MB or more")
-def test_raw_best_effort_frames_from_a_publisher_with_default_dds():
-    """In a network of its own, as default DDS uses every interface."""
-    if subprocess.run(["unshare", "-rn", "ip", "link"], capture_output=True).returncode:
-        pytest.skip("needs network namespaces and iproute2")
-    script = Path(__file__).with_name("default_dds_camera.py")
-    command = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$0" "$1"', sys.executable, script]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=200)
-    assert json.loads(result.stdout.splitlines()[-1]) == [1080, 2160], result.stderr

@@ -35,14 +35,15 @@ def values(harness, *names):
     return list(map(parameter_value_to_python, ask(harness, "get_parameters", GetParameters, names=names).values))
 
 
-def test_each_bad_parameter_is_named_once_and_the_watch_goes_on(harness):
+def test_each_bad_parameter_is_named_once_and_the_watch_goes_on_with_an_image_and_a_fix(harness):
     events = harness.listen(Output.ALERT)
     harness.start_node(
         {**BAD, "detection.model": "/no/such/model", "detection.min_score": 0.3, "position.deck_height_m": 3}
     )
     check = wait_for_check(harness, "parameters", ERROR, "did you mean detection.min_score")
-    fly(harness, rows_of(hover()))
-    assert harness.wait_for(lambda: events)[0].origin == "live"
+    fly(harness, [row for row in rows_of(hover()) if row[0] in ("camera/image", "fix")])
+    alert = harness.wait_for(lambda: events)[0]
+    assert alert.origin == "live" and alert.position.ellipse_semi_major_m > 20
     for name in (*BAD, "/no/such/model"):
         assert name in check.message
         assert sum(name in line for line in harness.log.splitlines()) == 1
@@ -64,12 +65,17 @@ def test_passwords_reach_neither_parameters_nor_diagnostics_nor_the_log(harness)
     assert wait_for_check(harness, "parameters", OK)
 
 
-def test_a_file_for_another_node_is_pointed_out_and_remapping_works(harness, tmp_path):
+def test_a_file_for_another_node_is_pointed_out_remapping_works_and_a_hail_of_signals_ends_it(harness, tmp_path):
     file = tmp_path / "other.yaml"
     file.write_text("yolo_node:\n  ros__parameters:\n    position:\n      deck_height_m: 3.0\n")
-    harness.start_node(arguments=["--params-file", str(file), "-r", "fix:=/gps"])
+    harness.start_node({"console.enabled": True, "console.port": 0}, ["--params-file", str(file), "-r", "fix:=/gps"])
     wait_for_check(harness, "parameters", ERROR, "not under /detect or /**")
     wait_for_check(harness, "inputs", ERROR, "waiting for /gps")
+    for number in (signal.SIGINT, signal.SIGINT, signal.SIGTERM) * 3:
+        harness.process.send_signal(number)
+        time.sleep(0.05)
+    assert harness.stop_node() == 0
+    assert "Traceback" not in harness.log
 
 
 def test_a_file_that_ros_cannot_parse_ends_it_with_a_message(harness, tmp_path):
@@ -90,12 +96,3 @@ def test_launch_arguments_set_parameters_that_exist():
     source = ast.parse((Path(__file__).resolve().parents[2] / "launch/detect.launch.py").read_text())
     table = next(line.value for line in source.body if isinstance(line, ast.Assign))
     assert {parameter for parameter, _ in ast.literal_eval(table).values()} - declared().keys() == {"use_sim_time"}
-
-
-def test_a_hail_of_signals_ends_it_cleanly(harness):
-    harness.start_node({"console.enabled": True, "console.port": 0})
-    for number in (signal.SIGINT, signal.SIGINT, signal.SIGTERM) * 3:
-        harness.process.send_signal(number)
-        time.sleep(0.05)
-    assert harness.stop_node() == 0
-    assert "Traceback" not in harness.log
