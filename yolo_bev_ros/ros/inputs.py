@@ -24,6 +24,8 @@ from yolo_bev_ros.sources.messages import ROLE_TYPES, Role, Topic, TopicChoice, 
 SILENT_AFTER_S = 3.0
 # Every message is taken at once and only the newest image is kept, so a queue adds no lag.
 QUEUE_DEPTH = 10
+# But DDS keeps the memory of the longest queue that it has had, so large images get a short one.
+LARGE_MESSAGE_BYTES, LARGE_QUEUE_DEPTH = 4 << 20, 2
 MOST_SUGGESTIONS = 3
 SELDOM_SENT = ("camera_info", "home_altitude", "ship_fix")
 
@@ -33,6 +35,7 @@ class _Wanted:
     topic: Topic
     reliable: bool
     latched: bool
+    depth: int
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Inputs:
     def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], troubles: Troubles, log: Log) -> None:
         self._node, self._on_message, self._troubles, self._log = node, on_message, troubles, log
         self._feeds: dict[Role, _Feed] = {}
+        self._large_topics: set[str] = set()
         self.from_a_player = False
 
     def refresh(self, settings: Settings) -> Check:
@@ -83,14 +87,15 @@ class Inputs:
         # Best effort hears every publisher, but loses any image that overflows a buffer on its way.
         reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
-        wanted, feed = _Wanted(topic, reliable, latched), self._feeds.get(topic.role)
+        depth = LARGE_QUEUE_DEPTH if topic.name in self._large_topics else QUEUE_DEPTH
+        wanted, feed = _Wanted(topic, reliable, latched, depth), self._feeds.get(topic.role)
         if topic.role == "image":
             self.from_a_player = {info.node_name.startswith(PLAYER_NAMES) for info in publishers} == {True}
         if feed and feed.wanted == wanted:
             return
         if feed:  # First, since DDS allows a process one type for each topic.
             self._node.destroy_subscription(self._feeds.pop(topic.role).subscription)
-        profile = qos(reliable, latched, QUEUE_DEPTH)
+        profile = qos(reliable, latched, depth)
         subscription = subscribe(self._node, topic.name, topic.type_name, profile, partial(self._receive, topic))
         self._feeds[topic.role] = _Feed(wanted, subscription, time.monotonic())
         self._log.info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
@@ -99,6 +104,8 @@ class Inputs:
         with self._troubles.guard(topic.name):
             if feed := self._feeds.get(topic.role):
                 feed.heard_s, feed.was_heard = time.monotonic(), True
+            if len(cdr) > LARGE_MESSAGE_BYTES:
+                self._large_topics.add(topic.name)
             try:
                 message = decode(cdr, topic.type_name)
             except SerdeError as error:

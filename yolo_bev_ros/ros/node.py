@@ -1,6 +1,5 @@
 """The node: joins the watch to topics, services, the video link, the console and the ship's systems."""
 
-import sys
 import time
 from contextlib import ExitStack
 
@@ -8,6 +7,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from yolo_bev_ros.console import Console
+from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message
 from yolo_bev_ros.outputs.ship import ShipSystems
@@ -15,7 +15,7 @@ from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
 from yolo_bev_ros.ros.frames import FramePipeline
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
 from yolo_bev_ros.ros.log import Log
-from yolo_bev_ros.ros.parameters import build_detector, declare_settings, read_settings
+from yolo_bev_ros.ros.parameters import declare_settings
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.reporter import Reporter
 from yolo_bev_ros.ros.services import Services
@@ -29,33 +29,33 @@ from yolo_bev_ros.watch import Watch
 GRAPH_PERIOD_S = 0.2
 
 
-class DetectNode(Node):
-    def __init__(self) -> None:
-        super().__init__("detect")
-        self._log = Log(self.get_logger())
-        settings, problems = read_settings(self, sys.argv)
-        self._settings, self._detector = build_detector(settings, problems)
-        declare_settings(self, self._settings)
+class DetectNode:
+    def __init__(self, node: Node, settings: Settings, detector: Detector, problems: list[str]) -> None:
+        """`problems` are those of the parameters."""
+        self._node, self._settings, self._detector = node, settings, detector
+        self._log = Log(node.get_logger())
+        declare_settings(node, settings)
         self._troubles = Troubles(self._log)
         self._converter = MessageConverter(self._settings)
-        self._inputs = Inputs(self, self._on_message, self._troubles, self._log)
+        self._inputs = Inputs(node, self._on_message, self._troubles, self._log)
         self._origin = _origin(self._settings, self._uses_sim_time())
         self._clock_moved = 0, time.monotonic()
         with ExitStack() as running:
             self._watch = running.enter_context(
-                Watch(self._settings, self._origin, self._detector, name=self.get_namespace())
+                Watch(self._settings, self._origin, self._detector, name=self._node.get_namespace())
             )
             self._report_parameters(problems)
             self._start_outputs(running)
             self._start_links(running)
             self._running = running.pop_all()
-        Services(self, self._watch, self._troubles)
-        self.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        Services(node, self._watch, self._troubles)
+        self._node.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._log.info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
+        self._look_around()
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._running.close()
-        super().destroy_node()
+        self._node.destroy_node()
 
     def _report_parameters(self, problems: list[str]) -> None:
         message = "; ".join(problems) + ". Defaults are used instead" if problems else "all accepted"
@@ -68,8 +68,8 @@ class DetectNode(Node):
         running.callback(ship_systems.close)
         self._watch.add_listener(ship_systems.send)
         ship_systems.repeat_closings(self._watch.alerts())
-        publishers = Publishers(self)
-        reporter = Reporter(self._watch, publishers, self._troubles, self._log, self._now_s, self.get_namespace())
+        publishers = Publishers(self._node)
+        reporter = Reporter(self._watch, publishers, self._troubles, self._log, self._now_s, self._node.get_namespace())
         reporter.start()
         running.callback(reporter.stop)
         self._frames = FramePipeline(self._watch, self._detector, self._settings.node, publishers, self._troubles)
@@ -83,7 +83,7 @@ class DetectNode(Node):
             link.start()
             running.callback(link.stop)
         if settings.console.enabled:
-            console = Console(self._watch, settings.console, self._video_link, self.get_namespace().strip("/"))
+            console = Console(self._watch, settings.console, self._video_link, self._node.get_namespace().strip("/"))
             console.start()
             running.callback(console.stop)
             if console.url:
@@ -117,7 +117,7 @@ class DetectNode(Node):
 
     def _clock_check(self) -> Check:
         """The watch measures silence on this clock, so it cannot notice that the clock itself has stopped."""
-        now_ns = self.get_clock().now().nanoseconds
+        now_ns = self._node.get_clock().now().nanoseconds
         if now_ns != self._clock_moved[0]:
             self._clock_moved = now_ns, time.monotonic()
         if not now_ns or time.monotonic() - self._clock_moved[1] > SILENT_AFTER_S:
@@ -125,11 +125,11 @@ class DetectNode(Node):
         return Check("clock", Level.OK, "simulated time is running")
 
     def _uses_sim_time(self) -> bool:
-        return self.get_parameter("use_sim_time").value is True
+        return self._node.get_parameter("use_sim_time").value is True
 
     def _now_s(self) -> float:
         """Simulated time is zero until /clock is heard, and the watch does not wait for that."""
-        return self.get_clock().now().nanoseconds / NANOSECONDS or time.time()
+        return self._node.get_clock().now().nanoseconds / NANOSECONDS or time.time()
 
     def _records_now_s(self) -> float:
         return self._converter.now(self._now_s())

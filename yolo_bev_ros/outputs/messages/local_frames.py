@@ -1,7 +1,5 @@
 """East-north-up frames on the sea, for RViz and for planners that work in metres."""
 
-from scipy.spatial.transform import Rotation
-
 from yolo_bev_ros.geo.earth import Place, offset_m, to_earth_centred
 from yolo_bev_ros.geo.geoid import geoid_height_m
 from yolo_bev_ros.message_types import Message, header, make
@@ -18,6 +16,8 @@ def point_message(origin: Place, place: Place, height_m: float = 0.0) -> Message
 
 def frame_message(origin: Place, frame_id: str, time_s: float) -> Message:
     """The transform from the Earth's frame to the one at sea level at `origin`."""
+    from scipy.spatial.transform import Rotation  # slow to import, and the node needs this package before its model
+
     latitude_deg, longitude_deg = origin.latitude_deg, origin.longitude_deg
     centred_m = to_earth_centred().transform(longitude_deg, latitude_deg, geoid_height_m(latitude_deg, longitude_deg))
     turn = Rotation.from_euler("ZX", (longitude_deg + 90, 90 - latitude_deg), degrees=True)
