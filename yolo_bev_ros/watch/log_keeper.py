@@ -59,6 +59,7 @@ class LogKeeper:
 
     def history(self, alert_id: str) -> list[AlertEvent]:
         stored = []
+        self._ask(LONGEST_WAIT_S)
         if not self._is_hung:
             with suppress(sqlite3.Error, OSError), closing(IncidentLog(self._path, read_only=True)) as log:
                 stored = log.history(alert_id)
@@ -135,7 +136,7 @@ class LogKeeper:
             self._let_go()
             self._inode = self._stored_zones = None
             with self._changed:
-                waiting = {event.alert.id for event, _ in self._unstored}
+                waiting = {event.alert.id for event, _ in self._unstored if event.kind is not EventKind.UPDATED}
                 lost = [entry for alert_id, entry in self._newest.items() if alert_id not in waiting]
                 self._unstored = [_restored(event.alert, datum) for event, datum in lost] + self._unstored
         if self._log is None:
