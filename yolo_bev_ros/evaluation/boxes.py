@@ -84,6 +84,16 @@ class BoxScorer:
             self._add_class(self._tallies[name], labels, true, detections, found, mistakes)
         return mistakes
 
+    def include(self, other: "BoxScorer") -> None:
+        """As if the other's pictures had been added here."""
+        self.pictures += other.pictures
+        for name, theirs in other._tallies.items():
+            tally = self._tallies[name]
+            tally.labelled += theirs.labelled
+            tally.scores += theirs.scores
+            tally.right_bits += theirs.right_bits
+            tally.false_bits += theirs.false_bits
+
     def scores(self) -> dict[str, ClassScores]:
         return {name: self._scores(tally) for name, tally in sorted(self._tallies.items())}
 
