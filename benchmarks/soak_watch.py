@@ -23,7 +23,7 @@ SPEED_MPS, LEG_S, LANE_M = 6.0, 1500, 40.0
 REACH_M = (25.0, 14.0)
 GLINTS_PER_S, GLINT_SCORES = 3, (0.3, 0.95)
 WHITECAPS_PER_S, WHITECAP_SCORES, WHITECAP_LIFE_S = 1, (0.3, 0.6), (1, 5)
-PERSON_EVERY_S, CLOSED_AFTER_S, NEAR_M = 600, 1200, 10.0
+PERSON_EVERY_S, CLOSED_AFTER_S, NEAR_M = 600, 1200, 3.0
 
 
 class Soak:
@@ -32,6 +32,7 @@ class Soak:
         self.counts: Counter[str] = Counter()
         self.frame_cpu_s: list[float] = []
         self._person, self._whitecaps = Thing(0, 1000), dict[float, Thing]()
+        self._is_found = False
         self._closings: dict[str, tuple[float, AlertState]] = {}
         self._process, scene.watch.process = scene.watch.process, self._timed
 
@@ -43,6 +44,7 @@ class Soak:
         if second % PERSON_EVERY_S == 100:
             self._person = Thing(scene.drone_m[0] + 10 * east_mps, scene.drone_m[1] + random.uniform(-10, 10))
             self.counts["people"] += 1
+            self._is_found = False
         self._whitecaps = {end_s: thing for end_s, thing in self._whitecaps.items() if end_s > second}
         for thing in self._scattered(WHITECAPS_PER_S, WHITECAP_SCORES):
             self._whitecaps[second + random.uniform(*WHITECAP_LIFE_S)] = thing
@@ -63,8 +65,10 @@ class Soak:
     def _act_as_the_officer(self, second: int) -> None:
         watch, events = self.scene.watch, self.scene.events
         for alert in [event.alert for event in events if event.kind in (EventKind.RAISED, EventKind.RESIGHTED)]:
-            is_real = metres_between(alert.position, place(self._person.east_m, self._person.north_m)) < NEAR_M
-            self.counts["alerts on them" if is_real else "false alerts"] += 1
+            miss_m = metres_between(alert.position, place(self._person.east_m, self._person.north_m))
+            is_real = miss_m < NEAR_M and not self._is_found
+            self.counts["people found" if is_real else "false alerts"] += 1
+            self._is_found |= is_real
             watch.acknowledge(alert.id)
             outcome = AlertState.RESCUED if is_real else AlertState.FALSE_ALARM
             self._closings[alert.id] = second + (CLOSED_AFTER_S if is_real else 10), outcome

@@ -16,7 +16,7 @@ from yolo_bev_ros.settings.search import SearchSettings
 ShipTelemetry = ShipFix | ShipHeading | Wind | Current
 
 STALE_AFTER_S, WEATHER_STALE_AFTER_S = 10.0, 1800.0
-TRACK_KEPT_S = 12 * 3600.0
+TRACK_KEPT_S, TRACK_SPACING_S = 12 * 3600.0, 4.5
 OTHER_CLOCK_S = 30.0
 WEATHER_SMOOTHING_S = 120.0
 SHIP_SIGMA_M = 30.0
@@ -27,7 +27,7 @@ PROMPT_SIGMA_S, RECALLED_SIGMA_S = 10.0, 45.0
 
 class OwnShip:
     def __init__(self, settings: SearchSettings) -> None:
-        self._fixes: Timeline[ShipFix] = Timeline(TRACK_KEPT_S, spacing_s=0.9)
+        self._fixes: Timeline[ShipFix] = Timeline(TRACK_KEPT_S, spacing_s=TRACK_SPACING_S)
         self._heading: ShipHeading | None = None
         self._wind: Wind | None = None
         self._current: Current | None = None
