@@ -88,6 +88,7 @@ def test_alerts_go_out_whatever_the_disk_does_and_are_stored_when_it_recovers(ha
         shutil.rmtree(disk.seen_from_here / "yolo_bev_ros")
         assert harness.call("raise").success
         harness.wait_for(lambda: len(drone.raised()) == 4)
+        drone.says("incident log", OK, "it had been deleted")
         catches_up()
 
         harness.stop_node(signal.SIGKILL)

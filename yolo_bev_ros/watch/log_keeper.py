@@ -30,7 +30,7 @@ class LogKeeper:
         self._zones: tuple[Zone, ...] | None = None
         self._recalled: Recalled | None = None
         self._fault: str | None = None
-        self._free_bytes, self._damaged_rows = LOW_SPACE_BYTES, 0
+        self._free_bytes, self._damaged_rows, self._note = LOW_SPACE_BYTES, 0, ""
         # These belong to the thread.
         self._log: IncidentLog | None = None
         self._inode: int | None = None
@@ -72,7 +72,7 @@ class LogKeeper:
             return Check("incident log", Level.WARN, f"{self._path}: the disk has {self._free_bytes >> 20} MB left")
         if self._damaged_rows:
             return Check("incident log", Level.WARN, f"{self._path}: damaged rows were skipped: {self._damaged_rows}")
-        return Check("incident log", Level.OK, str(self._path))
+        return Check("incident log", Level.OK, f"{self._path}{self._note}")
 
     def close(self) -> None:
         self._ask(LONGEST_WAIT_S, last=True)
@@ -134,7 +134,7 @@ class LogKeeper:
         """SQLite would go on writing to a file that has been deleted, so a new one gets each alert as it now is."""
         if self._inode is not None and not (self._path.exists() and self._path.stat().st_ino == self._inode):
             self._let_go()
-            self._inode = self._stored_zones = None
+            self._inode, self._stored_zones, self._note = None, None, ", begun anew as it had been deleted"
             with self._changed:
                 waiting = {event.alert.id for event, _ in self._unstored if event.kind is not EventKind.UPDATED}
                 lost = [entry for alert_id, entry in self._newest.items() if alert_id not in waiting]
