@@ -42,7 +42,9 @@ def _train(options: Options, launched_s: float) -> Row:
     for step in range(1 + max(round(2 * options.seconds), 1)):  # by default one turn through the detector's views
         for name, learner in learners.items():
             learner.learn(
-                *pool.batch(view_at(name, recipe.searches, step), recipe.pixels, device), step, recipe.rate_at(step)
+                *pool.batch(view_at(name, recipe.searches, step), recipe.pixels, device),
+                step,
+                recipe.rate_at(name, step),
             )
         clocks_s.append((time.time(), time.process_time()))
     timing = Timing.between(clocks_s, peak_mb(), launched_s)

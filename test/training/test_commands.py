@@ -40,7 +40,8 @@ def data(tmp_path_factory):
 
 
 def test_a_killed_run_resumes_to_the_same_weights_and_ends_with_a_model_file(data, tmp_path):
-    command = ["train", str(data), *SHORT, "--steps", "12", "--round-steps", "3", "--drawn-share", "0.3", "--out"]
+    command = ["train", str(data), *SHORT, "--steps", "12", "--round-steps", "3", "--drawn-share", "0.3"]
+    command += ["--weather", "dark:heavy", "--out"]
     whole, killed = tmp_path / "whole", tmp_path / "killed"
     threads = {**os.environ, "OMP_NUM_THREADS": str(torch.get_num_threads())}
     with subprocess.Popen([sys.executable, *CLI, *command, killed], env=threads) as process:
@@ -53,6 +54,9 @@ def test_a_killed_run_resumes_to_the_same_weights_and_ends_with_a_model_file(dat
     assert are_equal(weights_in(killed), weights_in(whole)) == [True, True]
     assert are_equal(weights_in(whole), weights_in(SHIPPED_WEIGHTS)) == [False, False]
 
+    assert "People on the validation frames in dark:heavy" in output
+    before = json.loads((whole / "results.json").read_text())["before"]
+    assert before["val in dark:heavy"]["all flights"]["recall.person"] < before["val"]["all flights"]["recall.person"]
     assert "the model file is fp32, not int8: too few people" in output
     detector = Detector(DetectionSettings(model=killed / "model.yolobev"))
     assert detector.class_names[-1] == "tender"
@@ -101,6 +105,7 @@ def test_the_ablation_has_the_papers_four_rows(data, tmp_path):
     [
         (["--steps", 0], "--steps 0"),
         (["--rate", "nan"], "--rate nan"),
+        (["--weather", "fog"], "--weather fog"),
         (["--width", 32], "add --scratch"),
         (["--scratch", "--pooling", "spp"], "--pooling spp"),
         (["--precision", "int4"], "--precision int4"),

@@ -85,6 +85,40 @@ def test_a_network_learns_from_nothing(tmp_path, index):
     assert losses[-1] < 0.7 * losses[0]
 
 
+@pytest.mark.parametrize("index", [0, 1], ids=["lookout", "detector"])
+def test_a_fine_tune_is_drawn_back_to_its_first_answers_on_drawn_scenes_whatever_their_labels(index):
+    drawn = Scene.of(*scene(0), CLASS_NAMES, is_drawn=True)
+    torch.manual_seed(0)
+    scenes = pool.Pool(np.random.default_rng(0), [drawn], np.ones(1), 0, no_decoys)
+    images, boxes, class_ids, is_drawn = scenes.batch(ZOOMED, 3 * 96**2, CPU)
+    learner, all_water = Learner(load_networks()[index], Processes(CPU), True), torch.full_like(class_ids, ABSENT)
+    assert learner.learn(images, boxes, all_water, is_drawn, 0, 0) == pytest.approx(0, abs=1e-4)
+    assert learner.learn(images, boxes, all_water, ~is_drawn, 1, 3e-4) > 1
+    drifts = [learner.learn(images, boxes, all_water, is_drawn, step, 1e-4) for step in range(2, 14)]
+    assert 0 < drifts[-1] < 0.5 * max(drifts)
+
+
+def test_the_water_weight_bears_on_false_boxes_only():
+    detector = load_networks()[1]
+    boxes, person = torch.tensor([[[20.0, 20, 16, 16]]]), torch.zeros(1, 1, dtype=torch.long)
+
+    def extra_cost(sure_at_px):
+        levels = [torch.full((1, 3, 96 // stride, 96 // stride, 11), -20.0) for stride in detector.strides_px]
+        levels[0][0, 0, sure_at_px // 4, sure_at_px // 4, 4] = 20
+        one, three = (detector_loss(levels, detector.strides_px, detector.anchors, boxes, person, w) for w in (1, 3))
+        return float(three - one)
+
+    assert extra_cost(24) == pytest.approx(0, abs=1e-4)
+    assert extra_cost(80) > 1
+
+
+def test_weather_is_drawn_onto_some_training_frames_and_not_all(tmp_path):
+    library = pool.Library(read_sets([write_drawn_set(tmp_path)], CLASS_NAMES).frames, CLASS_NAMES)
+    recipe, rng = Recipe(drawn_share=0, weathers=["dark:heavy"]), np.random.default_rng(0)
+    levels = [each.image.mean() for _ in range(4) for each in library.pool(rng, recipe, no_decoys)._scenes]
+    assert min(levels) < 10 < 30 < max(levels)
+
+
 def test_a_round_loads_few_frames_of_many_and_empty_ones_too(monkeypatch):
     loaded = []
     monkeypatch.setattr(LabelledFrame, "load", lambda frame: loaded.append(frame) or scene(0))

@@ -9,7 +9,7 @@ import typer
 from pydantic import BaseModel, ValidationError
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.training.recipe import FINE_TUNING_RATE, SCRATCH_RATE, Recipe
+from yolo_bev_ros.training.recipe import FINE_TUNING_RATES, SCRATCH_RATE, Recipe
 
 if TYPE_CHECKING:
     from yolo_bev_ros.evaluation.tables import Table
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Options = TypeVar("Options", bound=BaseModel)
 
 USUAL = Recipe()
+_USUAL_RATES = " and ".join(f"{rate} for the {name}" for name, rate in FINE_TUNING_RATES.items())
 ARCHITECTURE = "Architecture, from scratch"
 
 
@@ -39,7 +40,7 @@ Steps = Annotated[int, in_panel("Schedule", "Optimiser steps.")]
 Pixels = Annotated[int, in_panel("Schedule", "The batch, in pixels for each network and process.")]
 Rate = Annotated[
     float | None,
-    in_panel("Schedule", f"The peak learning rate. Unset, {FINE_TUNING_RATE}; from scratch, {SCRATCH_RATE}."),
+    in_panel("Schedule", f"The peak learning rate. Unset, {_USUAL_RATES}; from scratch, {SCRATCH_RATE}."),
 ]
 Seed = Annotated[int, in_panel("Schedule", "The same seed gives the same split, and on a CPU the same weights.")]
 RoundSteps = Annotated[int, in_panel("Schedule", "Steps between checkpoints, and between fresh draws of frames.")]

@@ -1,4 +1,4 @@
-"""Drawn scenes from the simulator. They keep alive the classes and the whitecaps that a user's frames may lack."""
+"""Drawn scenes from the simulator. They hold the classes and the whitecaps that a user's frames may lack."""
 
 import cv2
 import numpy as np

@@ -6,14 +6,19 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from yolo_bev_ros.detection.boxes import OBJECT_FIELD
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.yolo_bev import YoloBev
-from yolo_bev_ros.training.losses import detector_loss, lookout_loss
+from yolo_bev_ros.training.losses import detector_loss, drift_loss, lookout_loss
 from yolo_bev_ros.training.processes import Processes
 
 WEIGHT_DECAY = 0.05
 MAX_GRADIENT_NORM = 5.0
 LONGEST_MEMORY_STEPS = 250
+FINE_TUNING_WATER_WEIGHT = 3.0
+"""Normalised by statistics of all its views together, a trained detector is warier of smudges in a window than its
+loss asks. A fine-tune at a weight of 1 unlearns that, and adds false people."""
+DRIFT_WEIGHT = 3.0
 
 
 class Learner:
@@ -22,6 +27,7 @@ class Learner:
         self.average = network
         # A fine-tune keeps the normalisation as it is: small batches of one sea would only unsettle it.
         self._live = copy.deepcopy(network).train(not fine_tuning)
+        self._start = copy.deepcopy(network).eval().requires_grad_(False) if fine_tuning else None
         self._processes = processes
         self._parameters = list(self._live.parameters())
         self._live_state, self._average_state = _floats(self._live), _floats(network)
@@ -31,9 +37,11 @@ class Learner:
         ]
         self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), foreach=True)
 
-    def learn(self, images: Tensor, boxes: Tensor, class_ids: Tensor, step: int, rate: float) -> float:
+    def learn(
+        self, images: Tensor, boxes: Tensor, class_ids: Tensor, is_drawn: Tensor, step: int, rate: float
+    ) -> float:
         """One step. Returns the loss, averaged over the processes."""
-        loss = self._loss(images, boxes, class_ids)
+        loss = self._loss(images, boxes, class_ids, is_drawn)
         self._optimiser.zero_grad()
         loss.backward()
         loss = loss.detach()
@@ -62,14 +70,37 @@ class Learner:
     def _parts(self) -> dict[str, Any]:
         return {"live": self._live, "average": self.average, "optimiser": self._optimiser}
 
-    def _loss(self, images: Tensor, boxes: Tensor, class_ids: Tensor) -> Tensor:
-        network = self._live
-        in_bf16 = images.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
-        with torch.autocast(images.device.type, torch.bfloat16, in_bf16):
-            answer = network(images)
-        if isinstance(network, Lookout):
-            return lookout_loss(answer, boxes, class_ids)
-        return detector_loss(answer, network.strides_px, network.anchors, boxes, class_ids)
+    def _loss(self, images: Tensor, boxes: Tensor, class_ids: Tensor, is_drawn: Tensor) -> Tensor:
+        """A fine-tune answers drawn scenes as it did at its start. That keeps it from forgetting, where their labels
+        would teach it the simulator's look at the cost of real people."""
+        levels = _answer(self._live, images)
+        if self._start is None:
+            return self._label_loss(levels, boxes, class_ids, water_weight=1)
+        loss, is_real = images.new_zeros(()), ~is_drawn
+        if is_real.any():
+            real = [level[is_real] for level in levels], boxes[is_real], class_ids[is_real]
+            loss = loss + is_real.float().mean() * self._label_loss(*real, FINE_TUNING_WATER_WEIGHT)
+        if is_drawn.any():
+            now, earlier = [level[is_drawn] for level in levels], _answer(self._start, images[is_drawn])
+            loss = loss + is_drawn.float().mean() * DRIFT_WEIGHT * self._drift_loss(now, earlier)
+        return loss
+
+    def _label_loss(self, levels: list[Tensor], boxes: Tensor, class_ids: Tensor, water_weight: float) -> Tensor:
+        if isinstance(self._live, Lookout):
+            return lookout_loss(levels[0], boxes, class_ids)
+        return detector_loss(levels, self._live.strides_px, self._live.anchors, boxes, class_ids, water_weight)
+
+    def _drift_loss(self, now: list[Tensor], earlier: list[Tensor]) -> Tensor:
+        if isinstance(self._live, Lookout):
+            return drift_loss(now[0].flatten(2).mT, earlier[0].flatten(2).mT, object_field=0)
+        cells, earlier_cells = (torch.cat([level.flatten(1, 3) for level in each], 1) for each in (now, earlier))
+        return drift_loss(cells, earlier_cells, OBJECT_FIELD)
+
+
+def _answer(network: Lookout | YoloBev, images: Tensor) -> list[Tensor]:
+    in_bf16 = images.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+    with torch.autocast(images.device.type, torch.bfloat16, in_bf16):
+        return [network(images)] if isinstance(network, Lookout) else network(images)
 
 
 def _floats(network: nn.Module) -> list[Tensor]:

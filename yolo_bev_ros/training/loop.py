@@ -93,7 +93,7 @@ class Loop:
         for step in steps:
             for name, learner in self._learners.items():
                 batch = pool.batch(view_at(name, recipe.searches, step), recipe.pixels, self._processes.device)
-                losses[name].append(learner.learn(*batch, step, recipe.rate_at(step)))
+                losses[name].append(learner.learn(*batch, step, recipe.rate_at(name, step)))
                 if not math.isfinite(losses[name][-1]):
                     raise InputError(f"the {name} diverged at step {step + 1}: start again with a lower --rate")
             advance()

@@ -38,14 +38,23 @@ def complete_iou(one: Tensor, other: Tensor) -> Tensor:
 
 
 def detector_loss(
-    levels: Sequence[Tensor], strides_px: Sequence[int], anchors_px: Tensor, boxes: Tensor, class_ids: Tensor
+    levels: Sequence[Tensor],
+    strides_px: Sequence[int],
+    anchors_px: Tensor,
+    boxes: Tensor,
+    class_ids: Tensor,
+    water_weight: float = 1,
 ) -> Tensor:
-    parts = [_level_loss(*level, boxes, class_ids) for level in zip(levels, strides_px, anchors_px, strict=True)]
+    """`water_weight` is the cost of finding something away from every label, against that of missing a label."""
+    parts = [
+        _level_loss(*level, boxes, class_ids, water_weight)
+        for level in zip(levels, strides_px, anchors_px, strict=True)
+    ]
     return torch.stack([loss for loss, _ in parts]).sum() / max(sum(matches for _, matches in parts), len(boxes))
 
 
 def _level_loss(
-    logits: Tensor, stride_px: int, anchors_px: Tensor, boxes: Tensor, class_ids: Tensor
+    logits: Tensor, stride_px: int, anchors_px: Tensor, boxes: Tensor, class_ids: Tensor, water_weight: float
 ) -> tuple[Tensor, int]:
     logits, cells = logits.float(), logits.shape[2]
     image, box, anchor, cell_xy = _assign(boxes, class_ids, anchors_px, stride_px, cells)
@@ -62,7 +71,9 @@ def _level_loss(
     wanted = objectness.new_zeros(objectness.numel()).scatter_reduce(0, slots, quality.detach(), "amax")
     wanted = wanted.view(objectness.shape)
     counted = ~_touched(boxes, class_ids == IGNORED, cells, stride_px)[:, None] | (wanted > 0)
-    object_error = binary_cross_entropy_with_logits(objectness, wanted, counted.float(), reduction="sum")
+    afloat = _touched(boxes, class_ids >= 0, cells, stride_px)[:, None] | (wanted > 0)
+    weights = counted * torch.where(afloat, 1.0, water_weight)
+    object_error = binary_cross_entropy_with_logits(objectness, wanted, weights, reduction="sum")
     return BOX_WEIGHT * (1 - quality).sum() + CLASS_WEIGHT * class_error + object_error, len(picked)
 
 
@@ -98,6 +109,20 @@ def lookout_loss(maps: Tensor, boxes: Tensor, class_ids: Tensor) -> Tensor:
             maps[image, 1:, cell[:, 1], cell[:, 0]], truth, reduction="sum", beta=0.1
         )
     return error / max(len(image), len(maps))
+
+
+def drift_loss(logits: Tensor, earlier_logits: Tensor, object_field: int) -> Tensor:
+    """How far answers, [image, cell, field], are from earlier ones. The rest of a cell counts as far as it held
+    something."""
+    earlier_logits = earlier_logits.float()
+    wanted = earlier_logits.sigmoid()
+    afloat = wanted[..., object_field, None]
+    weights = torch.where(torch.arange(logits.shape[2], device=logits.device) == object_field, 1.0, afloat)
+    error, least = (
+        binary_cross_entropy_with_logits(each, wanted, weights, reduction="sum")
+        for each in (logits.float(), earlier_logits)
+    )
+    return (error - least) / afloat.sum().clamp(min=len(logits))
 
 
 def _touched(boxes: Tensor, chosen: Tensor, cells: int, stride_px: int) -> Tensor:

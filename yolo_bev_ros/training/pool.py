@@ -16,6 +16,7 @@ from torch import Tensor
 
 from yolo_bev_ros.detection.windows import TARGET_PX
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.evaluation.weather import parse_weathers
 from yolo_bev_ros.model.torch_runtime import as_planes
 from yolo_bev_ros.records import PERSON, FloatArray
 from yolo_bev_ros.records.boxes import centres_of, sizes_of
@@ -35,6 +36,7 @@ DECODED_AT_ONCE = 8
 TARGET_SHARE, DECOY_SHARE = 0.58, 0.32
 PERSON_WEIGHT = 3.0
 SWAP_SHARE = 0.45
+WEATHER_SHARE = 0.6
 ZOOMS = (0.06, 4.0)
 ANYWHERE_PER_SCENE, ANYWHERE_SIDES_PX = 64, (10, 90)
 
@@ -57,23 +59,26 @@ class Library:
         round_pixels = min(recipe.round_steps, recipe.steps) * recipe.pixels
         count = min(max(round_pixels // PIXELS_PER_FRAME_DRAWN, 4), MOST_FRAMES)
         draws = Counter(rng.choice(len(self._frames), count, p=self._chances).tolist())
-        loaded = self._load(list(draws))
+        frames = {index: self._frames[index] for index in draws}
+        if recipe.weathers:
+            frames = {index: _perhaps_in_weather(rng, frame, recipe.weathers) for index, frame in frames.items()}
+        loaded = self._load(frames)
         scenes, weights = list(loaded.values()), np.array([draws[index] for index in loaded], float)
         weights *= (1 - recipe.drawn_share) / weights.sum()
         if recipe.drawn_share:
             seeds = rng.integers(2**40, 2**60, 1 + count // FRAMES_PER_DRAWN_SCENE).tolist()
-            scenes += [Scene.of(*draw_scene(seed), self._class_names) for seed in seeds]
+            scenes += [Scene.of(*draw_scene(seed), self._class_names, is_drawn=True) for seed in seeds]
             weights = np.append(weights, np.full(len(seeds), recipe.drawn_share / len(seeds)))
         return Pool(rng, scenes, weights, self._class_names.index(PERSON), find_decoys)
 
-    def _load(self, indices: list[int]) -> dict[int, Scene]:
+    def _load(self, frames: dict[int, LabelledFrame]) -> dict[int, Scene]:
         """One damaged picture must not end a day's run, but many mean that something else is wrong."""
         scenes: dict[int, Scene] = {}
-        faults, pixels = [], 0
+        indices, faults, pixels = list(frames), [], 0
         with ThreadPoolExecutor(DECODED_AT_ONCE) as threads:
             for first in range(0, len(indices), DECODED_AT_ONCE):
                 some = indices[first : first + DECODED_AT_ONCE]
-                for index, loading in [(index, threads.submit(self._frames[index].load)) for index in some]:
+                for index, loading in [(index, threads.submit(frames[index].load)) for index in some]:
                     try:
                         scenes[index] = Scene.of(*loading.result(), self._class_names)
                     except InputError as fault:
@@ -86,6 +91,13 @@ class Library:
         if len(faults) > len(scenes):
             raise faults[0]
         return scenes
+
+
+def _perhaps_in_weather(rng: Generator, frame: LabelledFrame, names: Sequence[str]) -> LabelledFrame:
+    if rng.random() >= WEATHER_SHARE:
+        return frame
+    weathers = parse_weathers(names)
+    return frame.in_weather(weathers[rng.integers(len(weathers))], int(rng.integers(2**32)))
 
 
 class _Aims:
@@ -118,8 +130,9 @@ class Pool:
         self._targets = _Aims([_targets(scene, person_id) for scene in scenes], weights) or self._anywhere
         self._decoys = _Aims([find_decoys(scene) for scene in scenes], weights) or self._anywhere
 
-    def batch(self, view: View, pixels: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
-        """Images; boxes, [image, box, (middle x, y, width, height)]; and their class ids, IGNORED or ABSENT."""
+    def batch(self, view: View, pixels: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Images; boxes, [image, box, (middle x, y, width, height)]; their class ids, IGNORED or ABSENT; and which
+        images are of drawn scenes."""
         windows, waters = zip(*(self._window(view) for _ in range(max(2, pixels // view.side_px**2))), strict=True)
         images = as_planes([window.pixels for window in windows], device)
         boxes, class_ids = (padded.to(device) for padded in _padded(windows))
@@ -128,7 +141,8 @@ class Pool:
             images[moved] = onto_other_water(images[moved], seas, boxes[moved], class_ids[moved] != ABSENT)
         # Colour arithmetic is faster plane by plane, and convolution pixel by pixel.
         images = through_camera(in_weather(images.contiguous()))
-        return images.contiguous(memory_format=torch.channels_last), boxes, class_ids
+        is_drawn = torch.tensor([window.is_drawn for window in windows], device=device)
+        return images.contiguous(memory_format=torch.channels_last), boxes, class_ids, is_drawn
 
     def _window(self, view: View) -> tuple[Window, Window | None]:
         """Perhaps with some empty water to move its contents onto."""

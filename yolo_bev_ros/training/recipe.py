@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from yolo_bev_ros.model.architecture import Architecture
 
-FINE_TUNING_RATE, SCRATCH_RATE = 1e-4, 3e-3
+FINE_TUNING_RATES, SCRATCH_RATE = {"detector": 3e-4, "lookout": 1e-4}, 3e-3
 MOST_WARM_UP_STEPS = 200
 
 
@@ -28,6 +28,8 @@ class Recipe(BaseModel):
     searches: Literal["all", "cascade", "whole"] = "all"
     """The searches whose pictures the detector learns from."""
     drawn_share: float = Field(0.3, ge=0, le=0.9)
+    weathers: tuple[str, ...] = ()
+    """Drawn onto some of the training frames. The held-out frames are scored in each."""
     round_steps: int = Field(50, ge=1, le=100_000)
     """Each round loads its own frames and ends with a checkpoint."""
 
@@ -38,8 +40,8 @@ class Recipe(BaseModel):
     def trains(self, network_name: str) -> bool:
         return self.networks in ("both", network_name)
 
-    def rate_at(self, step: int) -> float:
+    def rate_at(self, network_name: str, step: int) -> float:
         """A linear warm-up, then a cosine down to a fiftieth."""
-        peak = self.rate or (SCRATCH_RATE if self.scratch else FINE_TUNING_RATE)
+        peak = self.rate or (SCRATCH_RATE if self.scratch else FINE_TUNING_RATES[network_name])
         warmth = min(1, (step + 1) / min(MOST_WARM_UP_STEPS, self.steps / 10))
         return peak * warmth * (0.02 + 0.49 * (1 + math.cos(math.pi * step / self.steps)))

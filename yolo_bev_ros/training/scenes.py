@@ -26,6 +26,7 @@ class Window:
     boxes: FloatArray
     """Rows of middle x and y, width, height."""
     class_ids: NDArray[np.int64]
+    is_drawn: bool
 
 
 @dataclass(eq=False)
@@ -33,12 +34,13 @@ class Scene:
     image: Image
     boxes_xyxy: FloatArray
     class_ids: NDArray[np.int64]
+    is_drawn: bool = False
     _halved: list[Image] = field(default_factory=list)
 
     @classmethod
-    def of(cls, image: Image, labels: Labels, class_names: Sequence[str]) -> "Scene":
+    def of(cls, image: Image, labels: Labels, class_names: Sequence[str], is_drawn: bool = False) -> "Scene":
         class_ids = [class_names.index(name) if name in class_names else IGNORED for name in labels.names]
-        return cls(image, labels.boxes_xyxy, np.where(labels.ignored, IGNORED, class_ids).astype(np.int64))
+        return cls(image, labels.boxes_xyxy, np.where(labels.ignored, IGNORED, class_ids).astype(np.int64), is_drawn)
 
     @property
     def extent_px(self) -> FloatArray:
@@ -56,7 +58,7 @@ class Scene:
         shift = side_px / 2 - 0.5 - from_level @ (centre_xy / 2**halvings - 0.5)
         matrix = np.column_stack((from_level, shift))
         pixels = cv2.warpAffine(self._level(halvings), matrix, (side_px, side_px), borderMode=cv2.BORDER_REPLICATE)
-        return Window(pixels, *self._boxes_in_window(to_window, centre_xy, side_px))
+        return Window(pixels, *self._boxes_in_window(to_window, centre_xy, side_px), self.is_drawn)
 
     def _level(self, halvings: int) -> Image:
         """A smaller copy, so that a shrunken window does not alias."""

@@ -21,7 +21,7 @@ from yolo_bev_ros.training.loop import Loop
 from yolo_bev_ros.training.processes import Processes
 from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.run_folder import RunFolder, describe_run
-from yolo_bev_ros.training.scoring import MOST_FRAMES, Scores, score_frames, spread
+from yolo_bev_ros.training.scoring import Scores, held_out_sets, score_frames, spread
 
 CALIBRATION_FRAMES = 120
 
@@ -30,7 +30,7 @@ CALIBRATION_FRAMES = 120
 class Results:
     before: dict[str, Scores] = field(default_factory=dict)
     after: dict[str, Scores] = field(default_factory=dict)
-    """By part of the split, both in torch. Nothing is scored before a start from scratch."""
+    """By name, as in "val" and "val in blur:moderate", both in torch. Nothing is before a start from scratch."""
     model_file: dict[str, Scores] = field(default_factory=dict)
     """As the node runs it."""
     runtime: str = ""
@@ -61,7 +61,7 @@ class Session:
             results.after = self._score(loop.score, scored_parts)
         return results
 
-    def export(self, results: Results, precision: Precision) -> None:
+    def export(self, results: Results, scored_parts: Sequence[str], precision: Precision) -> None:
         """Where a smaller precision fails its check, the file is fp32: slower, and right."""
         task = self.bar.add_task("export", total=None)
         networks = load_networks(self.folder.path)
@@ -76,17 +76,16 @@ class Session:
         write_model(model, self.folder.model_file)
         self.bar.remove_task(task)
         detector = Detector(DetectionSettings(model=self.folder.model_file, search=self.recipe.scored_search))
-        results.model_file = self._score(lambda frames, done: score_frames(frames, detector, done), list(results.after))
+        results.model_file = self._score(lambda frames, done: score_frames(frames, detector, done), scored_parts)
         results.runtime = detector.runtime
         self.folder.write_json("results.json", asdict(results))
 
     def _score(self, score: Callable[..., Scores], parts: Sequence[str]) -> dict[str, Scores]:
         scores = {}
-        for part in parts:
-            if frames := spread(self.split.parts[part], MOST_FRAMES):
-                task = self.bar.add_task(f"score {part}", total=len(frames))
-                scores[part] = score(frames, partial(self.bar.advance, task))
-                self.bar.remove_task(task)
+        for name, frames in held_out_sets(self.split, parts, self.recipe.weathers).items():
+            task = self.bar.add_task(f"score {name}", total=len(frames))
+            scores[name] = score(frames, partial(self.bar.advance, task))
+            self.bar.remove_task(task)
         return scores
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from yolo_bev_ros.training.run_folder import RunFolder
     from yolo_bev_ros.training.session import Results
 
-TITLES = {"val": "People on the validation frames", "test": "People on the test frames"}
+PART_NAMES = {"val": "validation", "test": "test"}
 
 
 def train(
@@ -36,6 +36,10 @@ def train(
     split_by: shared.SplitBy = "flight",
     class_map: shared.ClassMapText = "",
     drawn_share: shared.DrawnShare = USUAL.drawn_share,
+    weather: Annotated[
+        list[str] | None,
+        in_panel("Data", "Also train and score in this drawn weather, as in `evaluate`.", metavar="KIND[:STRENGTH]"),
+    ] = None,
     steps: shared.Steps = USUAL.steps,
     pixels: shared.Pixels = USUAL.pixels,
     rate: shared.Rate = USUAL.rate,
@@ -51,6 +55,7 @@ def train(
     """Train on your own frames, and write a model file for the node. Needs the extra `train`."""
     from yolo_bev_ros.cli.progress import progress_bar
     from yolo_bev_ros.evaluation.tables import print_notes_and_tables
+    from yolo_bev_ros.evaluation.weather import CLEAR, parse_weathers
 
     with shared.needing_torch():
         from yolo_bev_ros.model.export import check_precision
@@ -65,7 +70,8 @@ def train(
     if architecture.model_fields_set and not scratch:
         raise InputError("trained weights fix the architecture: add --scratch to choose another")
     schedule = {"steps": steps, "pixels": pixels, "rate": rate, "seed": seed, "round_steps": round_steps}
-    choices = {"networks": networks, "searches": searches, "drawn_share": drawn_share}
+    weathers = [str(each) for each in parse_weathers(weather) if each != CLEAR] if weather else []
+    choices = {"networks": networks, "searches": searches, "drawn_share": drawn_share, "weathers": weathers}
     recipe = checked(Recipe, scratch=architecture if scratch else None, **schedule, **choices)
     file_precision, (lookout, detector) = check_precision(precision), load_networks(start or SHIPPED_WEIGHTS)
     split, class_names = shared.read_and_split(data, detector.class_names, class_map, split_by, val, seed)
@@ -81,7 +87,7 @@ def train(
             results = session.train(starting_networks(recipe, lookout, detector, class_names), parts)
             if not processes.is_first:
                 return
-            session.export(results, file_precision)
+            session.export(results, parts, file_precision)
     _report(results, session.folder)
 
 
@@ -90,11 +96,13 @@ def _report(results: "Results", folder: "RunFolder") -> None:
     from yolo_bev_ros.training.scoring import ALL_FLIGHTS, comparison, figure, verdict
 
     print_notes_and_tables(results.notes, [])
-    for part, after in results.after.items():
-        before = results.before.get(part, {})
-        print_notes_and_tables([], [comparison(TITLES[part], before, after)])
+    for name, after in results.after.items():
+        before, (part, _, weather) = results.before.get(name, {}), name.partition(" ")
+        print_notes_and_tables(
+            [], [comparison(f"People on the {PART_NAMES[part]} frames {weather}".strip(), before, after)]
+        )
         if before:
             print(verdict(before, after))
-        served = figure(results.model_file[part][ALL_FLIGHTS]["ap50.person"])
+        served = figure(results.model_file[name][ALL_FLIGHTS]["ap50.person"])
         print(f"The model file, as the node runs it ({results.runtime}), has a person AP50 of {served}.")
     print(f"\nCurves: {folder.curves_file}\nModel: {folder.model_file} (--model FILE, or the setting detection.model)")

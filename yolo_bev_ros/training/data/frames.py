@@ -1,6 +1,6 @@
 """One labelled frame. Its pixels stay on the disk until they are asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -8,6 +8,7 @@ import numpy as np
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import Labels, areas_px2
+from yolo_bev_ros.evaluation.weather import CLEAR, Weather
 from yolo_bev_ros.records import Image
 from yolo_bev_ros.sources.pictures import read_picture
 
@@ -30,6 +31,11 @@ class LabelledFrame:
     """Whether the boxes are fractions of the picture, not pixels."""
     video_frame: int | None = None
     """If the path is a video: which frame, from 0."""
+    weather: Weather = CLEAR
+    weather_seed: int = 0
+
+    def in_weather(self, weather: Weather, seed: int) -> "LabelledFrame":
+        return replace(self, weather=weather, weather_seed=seed)
 
     def count(self, class_name: str) -> int:
         return sum(name == class_name and not ignored for *_, name, ignored in self.boxes)
@@ -44,7 +50,8 @@ class LabelledFrame:
         boxes_xyxy = np.array([box[:4] for box in self.boxes], float).reshape(-1, 4) * extent / np.tile(labelled_on, 2)
         boxes_xyxy = boxes_xyxy.clip(0, extent)
         ignored = np.array([box[5] for box in self.boxes], bool) | (areas_px2(boxes_xyxy) < 1)
-        return image, Labels(boxes_xyxy, [box[4] for box in self.boxes], ignored, areas_px2(boxes_xyxy))
+        labels = Labels(boxes_xyxy, [box[4] for box in self.boxes], ignored, areas_px2(boxes_xyxy))
+        return self.weather.over(image, self.weather_seed), labels
 
     def _from_video(self) -> Image:
         video = cv2.VideoCapture(self.path)
