@@ -116,7 +116,7 @@ def test_a_swimmer_on_the_edge_of_a_slice_is_found_once():
 
 
 def test_boxes_stay_inside_the_picture(detector):
-    found = detector.detect_still(swimmers([(100, 80)])[:, 93:], 0.01)
+    found = detector.detect_still(swimmers([(100, 80)])[:, 96:], 0.01)
     assert found.is_person.any()
     assert found.boxes_xyxy.min() == 0
 

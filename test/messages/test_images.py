@@ -180,7 +180,8 @@ def test_any_header_gives_the_stated_size_or_an_input_error(encoding, width, hei
 def encoded_stream(codec_name, count):
     codec = av.CodecContext.create(codec_name, "w")
     codec.width, codec.height, codec.pix_fmt, codec.time_base = 64, 64, "yuv420p", Fraction(1, 10)
-    codec.options = {"g": "5", "bf": "0", "x264-params": "scenecut=0", "x265-params": "log-level=none"}
+    own = {"x264-params": "scenecut=0"} if codec_name == "libx264" else {"x265-params": "log-level=none"}
+    codec.options = {"g": "5", "bf": "0", **own}
     packets = []
     for index in range(count):
         frame = av.VideoFrame.from_ndarray(np.full((64, 64, 3), 15 * index, np.uint8), "bgr24")

@@ -52,7 +52,8 @@ class Writer:
         self.container = av.open(str(target), "w", format=form, container_options=options or {})
         self.container.metadata.update(metadata or {})
         tuning = {"preset": "ultrafast", "tune": "zerolatency"} if live else {"preset": "superfast", "bf": "2"}
-        tuning |= {"g": "10", "threads": "1", "x265-params": "log-level=none:pools=none:repeat-headers=1"}
+        tuning |= {"g": "10", "threads": "1"}
+        tuning |= {"x265-params": "log-level=none:pools=none:repeat-headers=1"} if codec == "libx265" else {}
         self.video = self.container.add_stream(codec, RATE, tuning, width=WIDTH, height=HEIGHT, pix_fmt="yuv420p")
         self.data = self.container.add_data_stream("klv") if klv else None
 

@@ -74,6 +74,15 @@ def test_subtitles_bracket_each_picture_and_the_file_gives_their_zone(tmp_path):
     assert table(path)[0][1]["time"] == "2024-06-01T12:00:01.000Z"
 
 
+@pytest.mark.parametrize("tag", ["title", "creation_time"])
+def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path, tag):
+    path = write_video(tmp_path / "a.mkv", 5, metadata={tag[:-1] + "X": "Kustenwache"})
+    (tmp_path / "a.srt").write_text(SUBTITLES)
+    in_latin_1 = path.read_bytes().replace(b"Kustenwache", "Küstenwache".encode("latin-1"))
+    path.write_bytes(in_latin_1.replace(tag[:-1].upper().encode() + b"X", tag.upper().encode()))
+    assert len(of_type(list(open_video(path)), Frame)) == 5
+
+
 def test_an_unknown_zone_is_said(tmp_path):
     (tmp_path / "a.SRT").write_text(SUBTITLES)
     rows, notes = table(write_video(tmp_path / "a.mp4", 5))

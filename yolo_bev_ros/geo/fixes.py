@@ -32,7 +32,7 @@ def motion_at(fixes: Timeline[Fix] | Timeline[ShipFix], time_s: float, stale_aft
         return None
     before, after, fraction, age_s = bracket
     earlier = fixes.latest(after.time_s - VELOCITY_BASELINE_S) or after
-    later = after if earlier is not after else fixes.latest(after.time_s + VELOCITY_BASELINE_S) or after
+    later = after if earlier is not after else fixes.earliest(after.time_s + VELOCITY_BASELINE_S) or after
     east_mps, north_mps = _velocity_mps(earlier, later)
     altitude_m = after.altitude_m
     if before is after:

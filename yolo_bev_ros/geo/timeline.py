@@ -42,6 +42,12 @@ class Timeline(Generic[Sample]):
             return None
         return self.samples[max(bisect_right(self.samples, time_s, key=_time_s) - 1, 0)]
 
+    def earliest(self, time_s: float) -> Sample | None:
+        """The first sample from that time on, or failing that the last before it, however far."""
+        if not self.samples:
+            return None
+        return self.samples[min(bisect_left(self.samples, time_s, key=_time_s), len(self.samples) - 1)]
+
     def around(self, time_s: float, stale_after_s: float) -> tuple[Sample, Sample, float, float] | None:
         """The samples before and after, the fraction of the way between them, and the age of the nearer.
 

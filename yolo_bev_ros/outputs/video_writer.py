@@ -33,15 +33,16 @@ class VideoWriter:
         self._container.close()
 
     def write(self, picture: Image, time_s: float) -> None:
+        encoder = self._stream.codec_context
         if self._last_s is None:
             # 4:2:0 video has even sides.
-            self._stream.height, self._stream.width = (side + side % 2 for side in picture.shape[:2])
+            encoder.height, encoder.width = (side + side % 2 for side in picture.shape[:2])
         else:
             step_s = time_s - self._last_s
             self._ticks += max(round((step_s if 0 < step_s < LONGEST_PAUSE_S else 1 / USUAL_RATE) / TICK), 1)
         self._last_s = time_s
-        if picture.shape[:2] != (self._stream.height, self._stream.width):
-            picture = cv2.resize(picture, (self._stream.width, self._stream.height))
+        if picture.shape[:2] != (encoder.height, encoder.width):
+            picture = cv2.resize(picture, (encoder.width, encoder.height))
         # OpenCV converts several times as fast as FFmpeg would.
         planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
         frame = av.VideoFrame.from_ndarray(planes, "yuv420p")

@@ -123,4 +123,8 @@ class MessageConverter:
 
 
 def _pending(pictures: list[tuple[Arrival, av.VideoFrame]]) -> list[PendingFrame]:
-    return [PendingFrame(*arrival, partial(picture.to_ndarray, format="bgr24")) for arrival, picture in pictures]
+    return [PendingFrame(*arrival, partial(_as_bgr, picture)) for arrival, picture in pictures]
+
+
+def _as_bgr(picture: av.VideoFrame) -> Image:
+    return picture.to_ndarray(format="bgr24")

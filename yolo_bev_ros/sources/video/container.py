@@ -1,5 +1,6 @@
 """Opens a video address with FFmpeg, and separates its pictures from its telemetry."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -24,9 +25,14 @@ MAX_PIXELS = 8192 * 8192
 MAX_STEP_BACK_S = 1.0
 MAX_GAP_S = 600.0
 MAX_KLV_SKEW_S = 10.0
+ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+"""Before PyAV 19, which Python 3.10 cannot have, a tag that is not UTF-8 made the whole video unreadable."""
 
 Packet = Any
 """av.Packet, whose type arguments differ between PyAV's releases."""
+
+# One set of options serves every protocol.
+warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
 
 def is_stream(address: str) -> bool:
@@ -82,7 +88,7 @@ def open_container(address: str, settings: VideoSettings) -> InputContainer:
         options |= {"rtsp_flags": "prefer_tcp"} if transport == "auto" else {"rtsp_transport": transport}
         timeouts = (OPEN_TIMEOUT_S, settings.stall_s + 1)
     try:
-        container = av.open(url, container_options=options, timeout=timeouts, metadata_errors="replace")
+        container = av.open(url, container_options=options, timeout=timeouts, **ANY_METADATA)
     except (av.FFmpegError, OSError) as error:
         problem = reason(error) if timeouts else f"not a readable video ({reason(error)})"
     else:
@@ -131,10 +137,10 @@ class Demuxer:
         for packet in self._container.demux(self.video, *self._container.streams.data):
             if not packet.size:
                 continue
-            if packet.stream.index == self.video.index:
+            if packet.stream_index == self.video.index:
                 yield self._retimed(packet)
             else:
-                for sample in self._readers[packet.stream.index].feed(bytes(packet)):
+                for sample in self._readers[packet.stream_index].feed(bytes(packet)):
                     yield replace(sample, time_s=self._klv_time_s(packet))
 
     def _retimed(self, packet: Packet) -> Packet:
