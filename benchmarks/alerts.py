@@ -85,7 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=RUNS)
     parser.add_argument("--runs", type=int, help=f"by default {RUNS}")
-    parser.add_argument("--first-seed", type=int, default=200, help="thresholds were chosen on 0 to 199, and from 1000")
+    parser.add_argument("--first-seed", type=int, default=400, help="the rules were chosen on 0 to 299, and from 1000")
     parser.add_argument("--fps", type=float, default=10.0)
     parser.add_argument("--threads", type=int, default=0)
     options = parser.parse_args()

@@ -251,3 +251,16 @@ def test_a_float_is_no_person_but_hides_nobody_who_holds_it(person_score, alerts
     scene = scene_of(Thing(5, 3, score=0.92, class_id=1), Thing(5.1, 3, score=person_score))
     scene.fly(10)
     assert len(scene.alerts) == alerts
+
+
+@pytest.mark.parametrize("rate_hz", [5, 30])
+def test_a_large_faint_wave_beside_a_dive_does_not_take_the_track_and_leave_the_person_to_alert_again(rate_hz):
+    person, wave = Thing(0, 0, length_m=0.8), Thing(1.2, 0, score=0.47, length_m=3, velocity_mps=(1, 0))
+    scene = scene_of(person, rate_hz=rate_hz)
+    scene.fly(2)
+    scene.things = [wave]
+    scene.fly(1.5)
+    assert metres_between(scene.alerts[0].position, place(0, 0)) < 0.3
+    scene.things = [wave, person]
+    scene.fly(2)
+    assert len(scene.alerts) == 1

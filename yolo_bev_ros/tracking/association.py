@@ -24,6 +24,8 @@ class Side(NamedTuple):
     covariances_m2: FloatArray
     is_person: NDArray[np.bool_]
     is_firm: NDArray[np.bool_]
+    lengths_m: FloatArray
+    """For a track, that of the longest doubtful sighting that may continue it."""
 
 
 def match(tracks: Side, sightings: Side, fresh: NDArray[np.bool_]) -> list[tuple[int, int]]:
@@ -38,7 +40,8 @@ def match(tracks: Side, sightings: Side, fresh: NDArray[np.bool_]) -> list[tuple
     determinants = east_m2 * north_m2 - cross_m2**2
     distances = (north_m2 * east_m**2 - 2 * cross_m2 * east_m * north_m + east_m2 * north_m**2) / determinants
     is_firm = sightings.is_firm[near.T]
-    allowed = (distances < GATE) & (tracks.is_person == sightings.is_person[near.T]) & (fresh | is_firm)
+    is_alike = is_firm | (fresh & (sightings.lengths_m[near.T] <= tracks.lengths_m))
+    allowed = (distances < GATE) & (tracks.is_person == sightings.is_person[near.T]) & is_alike
     ranks, rows = allowed.nonzero()
     columns = near[rows, ranks]
     pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))

@@ -60,6 +60,7 @@ class Sightings(NamedTuple):
     noises_m: FloatArray
     is_person: NDArray[np.bool_]
     is_clear: NDArray[np.bool_]
+    lengths_m: FloatArray
 
     def measurements(self, rows: list[int]) -> tuple[FloatArray, FloatArray, FloatArray]:
         chosen = np.array(rows)
@@ -98,7 +99,7 @@ def sightings_of(
         repeat(None) if pose.yaw_deg is None else points.bearings_deg.tolist(),
         *(column.tolist() for column in (lengths_m, _length_margins(pose, points), *verdicts)),
     )
-    return Sightings(list(each), planes_m, points.bias_m, noises_m, is_person, verdicts.is_clear)
+    return Sightings(list(each), planes_m, points.bias_m, noises_m, is_person, verdicts.is_clear, lengths_m)
 
 
 def _length_margins(pose: Pose, points: SeaPoints) -> FloatArray:

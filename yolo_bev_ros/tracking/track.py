@@ -1,5 +1,6 @@
 """What is remembered of one tracked thing, and the evidence that it is a person."""
 
+import math
 from dataclasses import dataclass
 
 from yolo_bev_ros.records import FloatArray
@@ -11,6 +12,7 @@ MAX_STEP_S = 0.5
 MIN_CLEAR_SIGHTINGS = 3
 TENTATIVE_LIFE_S, ESTABLISHED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 3
 FRESH_S = 0.4
+MAX_DOUBTFUL_GROWTH = 2.5
 FOLLOWED_CONFIDENCE = 0.72
 """Few whitecaps score this, so following those that do costs little."""
 
@@ -57,6 +59,11 @@ class Track:
     def is_settled(self) -> bool:
         """A sure person, seen clearly in the last frame."""
         return self.was_clear and self.missed_frames == 0 and self.latest.is_clear
+
+    @property
+    def longest_doubtful_m(self) -> float:
+        """When a sure person goes under, a large faint patch nearby is a wave, and must not carry the track off."""
+        return MAX_DOUBTFUL_GROWTH * self.firm.length_m if self.was_clear else math.inf
 
     def is_fresh(self, time_s: float) -> bool:
         return self.missed_frames == 0 or time_s - self.latest.time_s < FRESH_S

@@ -148,12 +148,13 @@ class Tracker:
         if not self.tracks:
             return []
         noises_m2 = IDENTITY * sightings.noises_m[:, None, None] ** 2
-        seen = Side(sightings.planes_m, noises_m2, sightings.is_person, sightings.is_clear)
+        seen = Side(sightings.planes_m, noises_m2, sightings.is_person, sightings.is_clear, sightings.lengths_m)
         known = Side(
             self._expected_m,
             self._expected_m2,
             np.array([track.latest.is_person for track in self.tracks]),
             np.array([track.is_promising for track in self.tracks]),
+            np.array([track.longest_doubtful_m for track in self.tracks]),
         )
         fresh = np.array([track.is_fresh(sightings.each[0].time_s) for track in self.tracks])
         pairs = match(known, seen, fresh)
