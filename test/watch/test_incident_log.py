@@ -136,6 +136,19 @@ def test_a_bag_played_to_a_live_watch_raises_tests_that_stay_out_of_the_log_and_
     assert [alert.origin for alert in stored(log_file)] == [Origin.LIVE]
 
 
+def test_a_watch_that_keeps_crashing_still_stores_where_it_last_saw_each_person(log_file):
+    scene = scene_on(log_file)
+    scene.fly(1)
+    scene.watch.acknowledge(scene.alerts[0].id)
+    for _ in range(12):
+        scene.time_s += 5
+        scene.start()
+        scene.fly(1.5)
+    (alert,) = stored(log_file)
+    assert scene.time_s - alert.last_seen_s < 2
+    assert alert.state is AlertState.ACKNOWLEDGED
+
+
 def test_a_restart_before_the_fix_is_back_doubles_nobody_but_sounds_again(log_file):
     scene = scene_on(log_file)
     scene.fly(9)

@@ -28,7 +28,8 @@ class Journal:
         """With no path, everything stays in memory, as test alerts always do."""
         self._keeper = LogKeeper(path) if path else None
         self._in_memory = IncidentLog(None)
-        self._stored_s: dict[str, float] = {}
+        self._last_stored: dict[str, tuple[float, bool]] = {}
+        """For each alert, the time, and whether it was in view."""
         self._listeners: list[Listener] = []
 
     def recall(self) -> Recalled | None:
@@ -63,10 +64,12 @@ class Journal:
     def _is_worth_storing(self, event: AlertEvent) -> bool:
         if event.kind is EventKind.RESTORED:
             return False
-        since_s = abs(event.time_s - self._stored_s.get(event.alert.id, float("inf")))
-        if event.kind is EventKind.UPDATED and since_s < STORE_POSITION_EVERY_S:
+        stored_s, was_in_view = self._last_stored.get(event.alert.id, (float("inf"), False))
+        # Coming into view or leaving it moves the datum, by which a restarted watch knows the person again.
+        is_routine = event.kind is EventKind.UPDATED and event.alert.in_view == was_in_view
+        if is_routine and abs(event.time_s - stored_s) < STORE_POSITION_EVERY_S:
             return False
-        self._stored_s[event.alert.id] = event.time_s
+        self._last_stored[event.alert.id] = event.time_s, event.alert.in_view
         return True
 
     def _store(self, entries: Sequence[Entry]) -> None:
