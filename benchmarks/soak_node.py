@@ -39,7 +39,7 @@ async def read_console(url: str, counts: Counter[str]) -> None:
 
 def soak(harness: Harness, simulator: Simulator, counts: Counter[str]) -> None:
     events, node, start_s = harness.listen(Output.ALERT), psutil.Process(harness.process.pid), time.time()
-    print("minute  memory MB  threads  files  node CPU s  frames sent  processed  false alerts")
+    print("minute  memory MB  private MB  threads  files  node CPU s  frames sent  processed  false alerts")
     due_s = start_s
     for topic, type_name, time_s, message in simulator.messages():
         time.sleep(max(time_s - time.time(), 0))
@@ -58,7 +58,9 @@ def soak(harness: Harness, simulator: Simulator, counts: Counter[str]) -> None:
 
 
 def report(node: psutil.Process, elapsed_s: float, counts: Counter[str]) -> None:
-    use = f"{node.memory_info().rss / 1e6:10.1f} {node.num_threads():8} {node.num_fds():6}"
+    memory = node.memory_info()  # the kernel may take back pages of libraries, which would hide a leak
+    use = f"{memory.rss / 1e6:10.1f} {(memory.rss - memory.shared) / 1e6:11.1f} "
+    use += f"{node.num_threads():8} {node.num_fds():6}"
     tally = f"{counts['sent']:12} {counts['processed']:10} {counts['false alerts']:13}"
     print(f"{elapsed_s / 60:6.0f} {use} {sum(node.cpu_times()[:2]):11.0f} {tally}", flush=True)
 
@@ -66,8 +68,8 @@ def report(node: psutil.Process, elapsed_s: float, counts: Counter[str]) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30.0)
-    parser.add_argument("--fps", type=float, default=4.0)
-    parser.add_argument("--height", type=int, default=720, help="of the picture, in pixels")
+    parser.add_argument("--fps", type=float, default=10.0)
+    parser.add_argument("--height", type=int, default=1080, help="of the picture, in pixels")
     parser.add_argument("--sea-state", type=float, default=0.7)
     parser.add_argument("--seed", type=int, default=300)
     options, counts = parser.parse_args(), Counter[str]()

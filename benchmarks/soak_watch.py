@@ -104,6 +104,8 @@ def main() -> None:
         reopening_ms = 1000 * (time.process_time() - started_s)
         whole = before == [(alert.id, alert.state) for alert in soak.scene.alerts]
     print(f"{dict(soak.counts)}; {soak.counts['false alerts'] / options.hours:.2f} false alerts an hour")
+    pictures_mb = sum(len(alert.chip_jpeg) for alert in soak.scene.alerts) / 1e6
+    print(f"the alerts' pictures, which stay in memory, take {pictures_mb:.1f} MB")
     print(f"a new watch on the log took {reopening_ms:.0f} ms of CPU; all {len(before)} alerts are back: {whole}")
 
 

@@ -34,10 +34,11 @@ class Spell:
     publisher_cpu_s: float
     peak_mb: float | None
     start_s: float | None = None
+    ready_s: float | None = None
 
     def __add__(self, later: "Spell") -> "Spell":
-        sums = (mine + its for mine, its in zip(astuple(self)[:-2], astuple(later)[:-2], strict=True))
-        return Spell(*sums, later.peak_mb, self.start_s)
+        sums = (mine + its for mine, its in zip(astuple(self)[:-3], astuple(later)[:-3], strict=True))
+        return Spell(*sums, later.peak_mb, self.start_s, self.ready_s)
 
     @property
     def timing(self) -> Timing:
@@ -46,6 +47,7 @@ class Spell:
 
     def cells(self) -> Row:
         return self.timing.cells() | {
+            "Ready s": self.ready_s or "",
             "Boxes": round(np.mean(self.boxes or [0])),
             "Sent/s": self.sent / self.length_s,
             "Publisher, of a core": f"{self.publisher_cpu_s / self.length_s:.0%}",

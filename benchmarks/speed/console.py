@@ -66,7 +66,7 @@ def _alarm_ms(harness: Harness, open_alerts: Inbox, page: Page) -> float:
 def _watch(case: Case, options: Options) -> list[Row]:
     with Harness() as harness, Camera(harness, case) as camera, chromium() as browser:
         parameters = {"detection.runtime": options.runtime, "console.enabled": True, "console.port": 0}
-        start_s = start_node(harness, camera, parameters)
+        start_s, ready_s = start_node(harness, camera, parameters)
         url, length_s = harness.log.partition("console: ")[2].split()[0], options.seconds / ROUNDS
         closed, opened = [], []
         for _ in range(ROUNDS):
@@ -83,7 +83,7 @@ def _watch(case: Case, options: Options) -> list[Row]:
     delays_ms = [delay_ms for delay_ms in delays_ms if delay_ms > 0] or [float("nan")]
     alarm = {"Alarm median ms": median(delays_ms), "Alarm worst ms": max(delays_ms)}
     return [
-        {"Case": case, "Page": "closed"} | replace(reduce(add, closed), start_s=start_s).cells(),
+        {"Case": case, "Page": "closed"} | replace(reduce(add, closed), start_s=start_s, ready_s=ready_s).cells(),
         {"Case": case, "Page": "open"} | reduce(add, opened).cells() | alarm,
     ]
 

@@ -2,9 +2,11 @@
 
 Simulated footage, sent reliably over shared memory by a publisher on the same cores. Times run from an image's stamp
 to the publication of its detections, and the start from the launch of the process to its first detections.
+It is ready when it says that it is on watch; the rest of the start is DDS's discovery, and the first frame.
 The idle subscriber takes the same raw images and only answers them: what it loses or delays is due to DDS.
 """
 
+import re
 import subprocess
 import sys
 import time
@@ -24,20 +26,20 @@ KEPT_SHARE = 0.99
 OURS, IDLE = "node", "idle subscriber"
 
 
-def start_node(harness: Harness, camera: Camera, parameters: Mapping[str, object]) -> float:
-    """Returns, once it is warm, the seconds that it took to its first detections."""
+def start_node(harness: Harness, camera: Camera, parameters: Mapping[str, object]) -> tuple[float, float]:
+    """Returns, once it is warm, the seconds that it took to its first detections, and to be ready."""
     launched_s = time.time()
     harness.start_node(parameters)
     start_s = camera.first_answer_s(launched_s)
     time.sleep(WARM_UP_S)
-    return start_s
+    return start_s, float(re.findall(r"\[([\d.]+)\] \[detect\]: on watch", harness.log)[0]) - launched_s
 
 
 def _fly(case: Case, options: Options, parameters: Mapping[str, object]) -> dict[str, Spell]:
     with Harness() as harness, Camera(harness, case) as camera:
-        start_s = start_node(harness, camera, {"detection.runtime": options.runtime, **parameters})
+        starts_s = start_node(harness, camera, {"detection.runtime": options.runtime, **parameters})
         spells = {OURS: camera.measure(harness.process.pid, options.seconds)}
-        spells[OURS].start_s = start_s
+        spells[OURS].start_s, spells[OURS].ready_s = starts_s
         # The node outlives a failed model, and would then look very fast.
         if (model := harness.check("model")).level:
             raise RuntimeError(model.message)
