@@ -57,6 +57,11 @@ def main() -> None:
     print(f"{'':46}{'frames':>7}{''.join(f'{column:>17}' for column in COLUMNS)}")
     for split in ("test", "test-3x", "val"):
         report(split, detector, exact)
+    if exact:
+        agreement = Agreement()
+        for _, image, _ in labelled_frames("train", detector.class_names):
+            agreement.add(*(each.detect_still(image, LOWEST_SCORE) for each in (exact, detector)))
+        print(f"{'train':8}{agreement}")
 
 
 if __name__ == "__main__":

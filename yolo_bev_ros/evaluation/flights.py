@@ -92,11 +92,15 @@ def evaluate_recording(
     return evaluation
 
 
-def _score_boxes(evaluation: Evaluation, frame: Frame, truth: TruthFrame, found: Detections) -> None:
+def labels_of(truth: TruthFrame) -> Labels:
     boxed = [thing for thing in truth.objects if thing.box_xyxy]
     boxes_xyxy = np.array([thing.box_xyxy for thing in boxed], float).reshape(-1, 4)
     ignored = np.array([thing.ignored for thing in boxed], bool)
-    labels = Labels(boxes_xyxy, [thing.class_name for thing in boxed], ignored, areas_px2(boxes_xyxy))
+    return Labels(boxes_xyxy, [thing.class_name for thing in boxed], ignored, areas_px2(boxes_xyxy))
+
+
+def _score_boxes(evaluation: Evaluation, frame: Frame, truth: TruthFrame, found: Detections) -> None:
+    labels = labels_of(truth)
     mistakes, flown_s = evaluation.boxes.add(labels, found), frame.time_s - evaluation.start_s
     evaluation.gallery.add(flown_s // SCENE_S, f"{flown_s:.2f} s", lambda: frame.image, labels, found, mistakes)
 
