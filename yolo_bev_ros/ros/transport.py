@@ -17,7 +17,7 @@ USERS_OWN_TRANSPORT = (PROFILE_VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE", "FASTD
 ENOUGH_SOCKET_BUFFER_BYTES = 4 << 20
 SOCKET_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 # By default Fast DDS sends up to 64 kB at once, all of which is lost with any one of its 45 packets, and it
 # looks for losses every 3 s.
@@ -94,6 +94,7 @@ def keep_freed_memory() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(M_MMAP_THRESHOLD, 32 << 20)
         mallopt(M_TRIM_THRESHOLD, 256 << 20)
+        mallopt(M_ARENA_MAX, 1)  # or each thread would keep spare frames of its own
 
 
 def release_freed_memory() -> None:
