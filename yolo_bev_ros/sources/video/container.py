@@ -200,4 +200,4 @@ class PictureDecoder:
 
     def image(self, picture: av.VideoFrame) -> Image:
         image = self._reformatter.reformat(picture, format="bgr24").to_ndarray()
-        return np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)))
+        return np.rot90(image, round(picture.rotation / 90)).copy()  # FFmpeg's own buffer would fragment the heap
