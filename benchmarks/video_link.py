@@ -29,9 +29,10 @@ def write_clip(path: Path, codec: str) -> Path:
     texture = cv2.resize(random.integers(40, 200, (200, 300, 3), np.uint8), (2400, 1400), interpolation=cv2.INTER_CUBIC)
     noise = random.integers(0, 12, (1200, 1920, 3), np.uint8)
     with av.open(str(path), "w") as container:
-        tuning = {"preset": "veryfast" if codec == "libx264" else "ultrafast", "x265-params": "log-level=none"}
-        stream = container.add_stream(codec, RATE, tuning | {"g": str(RATE)}, width=1920, height=1080)
-        stream.bit_rate = BITS_PER_SECOND
+        tuning = {"preset": "veryfast" if codec == "libx264" else "ultrafast", "g": str(RATE)}
+        tuning |= {"x265-params": "log-level=none"} if codec == "libx265" else {}
+        stream = container.add_stream(codec, RATE, tuning, width=1920, height=1080)
+        stream.codec_context.bit_rate = BITS_PER_SECOND
         for number in range(FRAMES):
             image = texture[number : number + 1080, 3 * number : 3 * number + 1920] + noise[number * 37 % 120 :][:1080]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
