@@ -83,6 +83,15 @@ def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path, tag):
     assert len(of_type(list(open_video(path)), Frame)) == 5
 
 
+def test_a_display_matrix_that_gives_no_angle_leaves_the_picture_upright(tmp_path):
+    path = write_video(tmp_path / "a.mp4", 2)
+    content = bytearray(path.read_bytes())
+    matrix_at = content.index(b"tkhd") + 44
+    content[matrix_at : matrix_at + 4] = bytes(4)
+    path.write_bytes(content)
+    assert [frame.image.shape for frame in open_video(path)] == [(240, 320, 3)] * 2
+
+
 def test_an_unknown_zone_is_said(tmp_path):
     (tmp_path / "a.SRT").write_text(SUBTITLES)
     rows, notes = table(write_video(tmp_path / "a.mp4", 5))
@@ -183,6 +192,20 @@ def test_a_still_with_no_position_or_no_hemisphere_gives_none(tmp_path, gps):
     assert not of_type(read_still(path), Fix)
     with pytest.raises(InputError, match="EXIF and XMP hold no GPS position"):
         table(path)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("suffix", [".jpg", ".webp"])
+def test_damaged_exif_gives_a_picture_or_a_message(tmp_path, suffix):
+    path = write_still(tmp_path / f"a{suffix}", gps={1: "N", 2: (54, 0, 0), 3: "E", 4: (7, 0, 0), 6: 12.5})
+    whole, refusals = path.read_bytes(), set()
+    for place in range(whole.index(b"MM\0*"), whole.index(b"MM\0*") + 200):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x42]) + whole[place + 1 :])
+        try:
+            assert of_type(read_still(path), Frame)
+        except InputError as error:
+            refusals.add(str(error).partition(":")[0])
+    assert refusals <= {str(path)}
 
 
 def test_the_command_prints_csv_and_keeps_notes_apart(tmp_path):

@@ -200,4 +200,11 @@ class PictureDecoder:
 
     def image(self, picture: av.VideoFrame) -> Image:
         image = self._reformatter.reformat(picture, format="bgr24").to_ndarray()
-        return np.rot90(image, round(picture.rotation / 90)).copy()  # FFmpeg's own buffer would fragment the heap
+        return np.rot90(image, _quarter_turns(picture)).copy()  # FFmpeg's own buffer would fragment the heap
+
+
+def _quarter_turns(picture: av.VideoFrame) -> int:
+    try:
+        return round(picture.rotation / 90)
+    except ValueError:  # the file's display matrix is degenerate
+        return 0
