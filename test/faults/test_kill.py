@@ -9,6 +9,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from types import SimpleNamespace
 
 from faults.drone import SETTINGS, Drone
 from scripted import metres_between, place
@@ -62,6 +63,14 @@ def stored_events(log_file):
         return log.execute("SELECT alert_id, kind FROM events WHERE kind != 'updated' ORDER BY number").fetchall()
 
 
+def raised_spots(log_file):
+    """Where each alert began. Later it may move to a newcomer, who is taken for the one who has gone from sight."""
+    with closing(sqlite3.connect(f"{log_file.as_uri()}?mode=ro", uri=True)) as log:
+        rows = log.execute("SELECT alert_json FROM events WHERE kind = 'raised'").fetchall()
+    alerts = [json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields)) for (text,) in rows]
+    return [spot_of(alert) for alert in alerts if not alert.manual]
+
+
 def kill_soon(harness, bridge, events, log_file, number):
     """In turn: as an event is written, as one is heard, and at any moment."""
     chance = random.Random(number)
@@ -105,15 +114,15 @@ def test_every_alert_that_was_published_is_there_after_a_kill_and_none_is_double
             heard = Counter((event.id, event.event) for event in drone.events if event.event != "restored")
             stored = Counter(stored_events(log_file))
             assert not heard - stored
-            assert max(heard.values()) == max(stored.values()) == 1
+            assert {count for (_, kind), count in stored.items() if kind in ("raised", "closed")} == {1}
             expected = {alert_id for alert_id, _ in heard if (alert_id, "closed") not in stored}
             harness.wait_for(lambda expected=expected: expected <= {alert.id for alert in drone.arrays[-1].alerts})
             assert len(restored) == len(set(restored))
             assert not any((alert_id, "closed") in heard for alert_id in restored)
 
         drone.keeps_finding(10)
-        seen = {event.id: spot_of(event) for event in drone.events if not event.manual}
-        assert not Counter(seen.values()) - bridge.falls
+        seen = raised_spots(log_file)
+        assert not Counter(seen) - bridge.falls
         assert (drone.events[0].id, "restored") in [(event.id, event.event) for event in drone.events]
         closed = {alert_id for alert_id, kind in stored if kind == "closed"}
 

@@ -264,3 +264,15 @@ def test_a_large_faint_wave_beside_a_dive_does_not_take_the_track_and_leave_the_
     scene.things = [wave, person]
     scene.fly(2)
     assert len(scene.alerts) == 1
+
+
+@pytest.mark.parametrize(("away_m", "sounds"), [(3, False), (16, True), (24, True)])
+def test_someone_who_turns_up_far_from_a_lost_person_does_not_pass_in_silence(away_m, sounds):
+    scene = scene_of(Thing(-12, 0))
+    scene.fly(1)
+    scene.watch.acknowledge(scene.alerts[0].id)
+    scene.things = []
+    scene.fly(8)
+    scene.things = [Thing(away_m - 12, 0)]
+    scene.fly(1)
+    assert any(alert.state is AlertState.ACTIVE for alert in scene.alerts) == sounds

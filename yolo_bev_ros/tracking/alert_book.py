@@ -9,6 +9,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.drift import Weather
 from yolo_bev_ros.records import PERSON, Alert, AlertState, Contact, ContactState, Datum, EventKind, FloatArray, Origin
 from yolo_bev_ros.records.alerts import Box
+from yolo_bev_ros.records.places import CHI_SQUARE_95
 from yolo_bev_ros.tracking.association import GATE
 from yolo_bev_ros.tracking.case import Case
 from yolo_bev_ros.tracking.suppression import Suppression
@@ -165,8 +166,9 @@ class AlertBook:
         return list(pairs.items())
 
     def _resume(self, track: Track, case: Case, weather: Weather) -> list[Change]:
-        is_placed = case.datum and track.firm.position
-        is_news = case.unseen_s(track.firm.time_s) > (SOUND_AGAIN_AFTER_S if is_placed else MOMENT_S)
+        mismatch, unseen_s = case.mismatch(track.firm, weather), case.unseen_s(track.firm.time_s)
+        # Outside the 95% ellipse it may well be someone else, who must not pass in silence.
+        is_news = (unseen_s > SOUND_AGAIN_AFTER_S or mismatch[0] > CHI_SQUARE_95) if mismatch else unseen_s > MOMENT_S
         self._bind(track, case, weather)
         if not (is_news and case.alert.is_open):
             return []
