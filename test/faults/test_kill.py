@@ -9,7 +9,6 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing, suppress
-from types import SimpleNamespace
 
 from faults.drone import SETTINGS, Drone
 from scripted import metres_between, place
@@ -17,6 +16,8 @@ from yolo_bev_ros.msg import LatLon
 from yolo_bev_ros.srv import AlertCommand, CloseAlert, RaiseAlert
 
 from benchmarks.ship_equipment import WebhookReceiver
+from yolo_bev_ros.outputs.incident_log import IncidentLog
+from yolo_bev_ros.records import EventKind
 
 STAYING_M = [(-2, 0), (2, 0)]
 SPOTS_M = [(east_m, north_m) for north_m in (-5, 5) for east_m in (-10, -6, -2, 2, 6, 10)]
@@ -65,10 +66,10 @@ def stored_events(log_file):
 
 def raised_spots(log_file):
     """Where each alert began. Later it may move to a newcomer, who is taken for the one who has gone from sight."""
-    with closing(sqlite3.connect(f"{log_file.as_uri()}?mode=ro", uri=True)) as log:
-        rows = log.execute("SELECT alert_json FROM events WHERE kind = 'raised'").fetchall()
-    alerts = [json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields)) for (text,) in rows]
-    return [spot_of(alert) for alert in alerts if not alert.manual]
+    with closing(IncidentLog(log_file, read_only=True)) as log:
+        events = [event for alert, _ in log.latest() for event in log.history(alert.id)]
+        assert not log.damaged_rows
+    return [spot_of(event.alert) for event in events if event.kind is EventKind.RAISED and not event.alert.manual]
 
 
 def kill_soon(harness, bridge, events, log_file, number):
@@ -115,6 +116,7 @@ def test_every_alert_that_was_published_is_there_after_a_kill_and_none_is_double
             stored = Counter(stored_events(log_file))
             assert not heard - stored
             assert {count for (_, kind), count in stored.items() if kind in ("raised", "closed")} == {1}
+            assert all(stored[each, "acknowledged"] <= 1 + stored[each, "resighted"] for each, _ in stored)
             expected = {alert_id for alert_id, _ in heard if (alert_id, "closed") not in stored}
             harness.wait_for(lambda expected=expected: expected <= {alert.id for alert in drone.arrays[-1].alerts})
             assert len(restored) == len(set(restored))

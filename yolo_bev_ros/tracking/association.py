@@ -29,7 +29,7 @@ class Side(NamedTuple):
 
 
 def match(tracks: Side, sightings: Side, fresh: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """Pairs of (track, sighting) rows. A doubtful sighting may only continue a track that is `fresh`."""
+    """Pairs of (track, sighting) rows. A doubtful sighting may only continue a `fresh` track of its size."""
     if not len(tracks.planes_m) or not len(sightings.planes_m):
         return []
     _, near = cKDTree(sightings.planes_m).query(tracks.planes_m, min(NEIGHBOURS, len(sightings.planes_m)))

@@ -39,7 +39,9 @@ def still_sample(path: Path, settings: VideoSettings) -> Sample:
         with Pillow.open(path) as picture:
             tags = picture.getexif()
             exif, gps = tags.get_ifd(EXIF_DIRECTORY), tags.get_ifd(GPS_DIRECTORY)
-            aspect = (picture.width / picture.height) ** (-1 if tags.get(ORIENTATION) in (5, 6, 7, 8) else 1)
+            aspect = picture.width / picture.height
+            if tags.get(ORIENTATION) in (5, 6, 7, 8):
+                aspect = 1 / aspect
     except Exception as error:  # on damaged tags, Pillow raises whatever its parser trips over
         raise InputError(f"{path}: not a readable picture ({error})") from None
     xmp = _xmp_text(path)
