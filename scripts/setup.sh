@@ -21,11 +21,12 @@ once() {
 }
 
 make_venv() {
-  need python3.11 python3.11-venv python3.11-dev
+  local python=${PYTHON:-python$(cat .python-version)}
+  need "$python" "$python"
   # Debian splits both of these off its Python.
-  python3.11 -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
-    apt_install python3.11-venv python3.11-dev
-  python3.11 -m venv "$venv"
+  "$python" -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+    apt_install "$python-venv" "$python-dev"
+  "$python" -m venv "$venv"
 }
 
 install_python_packages() {
@@ -34,10 +35,12 @@ install_python_packages() {
   # pip would compile on one core, and each package's own tests too. Some files are for other Pythons, and fail.
   python -W ignore -m compileall -qq -j 0 -x '/(tests|testing/_internal)/' "$venv/lib" || true
   # The wheels' CMake exports name the Python that they were built with.
-  local include built_with=/opt/python/cp311-cp311
+  local include version built_with
+  version=$(python -c 'import sysconfig; print(sysconfig.get_python_version())')
+  built_with=/opt/python/cp${version/./}-cp${version/./}
   include=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')
   { grep -rl --include='*.cmake' $built_with "$venv/share" || true; } |
-    xargs -r -d '\n' sed -i -e "s|$built_with/include/python3.11|$include|g" -e "s|$built_with|$venv|g"
+    xargs -r -d '\n' sed -i -e "s|$built_with/include/python$version|$include|g" -e "s|$built_with|$venv|g"
 }
 
 interface_package() {

@@ -30,7 +30,7 @@ install_servers() {
 # pip uses one core and waits on the network, so the rest is installed meanwhile.
 install_tools & tools=$!
 install_servers & servers=$!
-scripts/setup.sh test,cpu,train torch==2.13.0
+scripts/setup.sh test,cpu,train torch==2.16.0
 wait $tools
 wait $servers
 
