@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 from benchmarks.frames import prepared_split
 from yolo_bev_ros.cli.options import settings_from
+from yolo_bev_ros.datasets.coco_files import read_coco
+from yolo_bev_ros.datasets.coco_labels import CocoLabels
+from yolo_bev_ros.datasets.labels import Labels
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE
-from yolo_bev_ros.evaluation.boxes import BoxScorer, Labels
-from yolo_bev_ros.evaluation.coco_files import read_coco
-from yolo_bev_ros.evaluation.coco_labels import CocoLabels
+from yolo_bev_ros.evaluation.boxes import BoxScorer
 from yolo_bev_ros.evaluation.metrics import box_metrics, shown
 from yolo_bev_ros.model.agreement import SURE_SCORE, Agreement
 from yolo_bev_ros.records import Image

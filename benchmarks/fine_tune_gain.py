@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.frames import prepared_split
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.sets import read_sets
+from yolo_bev_ros.datasets.split import Split
 from yolo_bev_ros.detection.class_names import CLASS_NAMES
 from yolo_bev_ros.evaluation.boxes import BoxScorer
 from yolo_bev_ros.evaluation.tables import Table, print_notes_and_tables
 from yolo_bev_ros.model.torch_runtime import torch_detector
 from yolo_bev_ros.model.weight_files import SHIPPED_WEIGHTS, load_networks
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.sets import read_sets
-from yolo_bev_ros.training.data.split import Split
 from yolo_bev_ros.training.scoring import ALL_FLIGHTS, COMPARED, held_out_sets, metrics_of, score_frame
 
 STRETCH_FRAMES, RESAMPLES = 5, 300

@@ -8,11 +8,11 @@ import sys
 from dataclasses import replace
 
 from benchmarks.frames import prepared_split
-from yolo_bev_ros.evaluation.coco_files import read_coco
+from yolo_bev_ros.datasets.coco_files import read_coco
+from yolo_bev_ros.datasets.weather import parse_weathers
 from yolo_bev_ros.evaluation.coco_sets import evaluate_pictures
 from yolo_bev_ros.evaluation.recall_by_size import SHIPPED_RECALL
 from yolo_bev_ros.evaluation.report import print_tables
-from yolo_bev_ros.evaluation.weather import parse_weathers
 
 SHRINKS = (2, 4)
 LONG_FLIGHT, KEPT_OF_IT = "sds-m210-NorthSea_Sat_Z30_DJI003", 3

@@ -19,13 +19,14 @@ from scripted import Scene, ScriptedDetector, Thing
 from fuzz import samples
 from yolo_bev_ros.console.commands import parse_command
 from yolo_bev_ros.console.station import Station
+from yolo_bev_ros.datasets.coco_files import read_coco
+from yolo_bev_ros.datasets.coco_labels import CocoLabels, FrameLabels
+from yolo_bev_ros.datasets.gps_tracks import read_tracks
+from yolo_bev_ros.datasets.sets import read_sets
 from yolo_bev_ros.detection.model_file import read_model
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import read_coco
-from yolo_bev_ros.evaluation.coco_labels import CocoLabels, FrameLabels
 from yolo_bev_ros.evaluation.coco_sets import evaluate_results
 from yolo_bev_ros.evaluation.flight_plan import plan_table
-from yolo_bev_ros.evaluation.gps_tracks import read_tracks
 from yolo_bev_ros.evaluation.recall_by_size import SHIPPED_RECALL, read_recall
 from yolo_bev_ros.geo.calibration import from_field_of_view, read_calibration_file, scaled_to
 from yolo_bev_ros.links.nmea import Sentence, framed
@@ -44,7 +45,6 @@ from yolo_bev_ros.sources.recordings import open_recording
 from yolo_bev_ros.sources.telemetry_table import write_telemetry
 from yolo_bev_ros.sources.video import VideoLink, open_video, read_still
 from yolo_bev_ros.sources.video.telemetry import read_samples
-from yolo_bev_ros.training.data.sets import read_sets
 from yolo_bev_ros.watch import Watch
 
 SETTINGS = settings_with(video__klv_checksums=False, search__min_person_px=4)

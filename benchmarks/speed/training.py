@@ -19,13 +19,13 @@ def _train(options: Options, launched_s: float) -> Row:
     # Torch is loaded only into the process that is measured.
     import torch
 
+    from yolo_bev_ros.datasets.sets import read_sets
     from yolo_bev_ros.model.torch_runtime import torch_networks
     from yolo_bev_ros.model.weight_files import load_networks
     from yolo_bev_ros.records import PERSON
-    from yolo_bev_ros.training.data.sets import read_sets
     from yolo_bev_ros.training.learner import Learner
     from yolo_bev_ros.training.mining import find_decoys
-    from yolo_bev_ros.training.pool import Library
+    from yolo_bev_ros.training.pool import FrameSampler
     from yolo_bev_ros.training.processes import Processes
     from yolo_bev_ros.training.recipe import Recipe
     from yolo_bev_ros.training.views import view_at
@@ -34,7 +34,7 @@ def _train(options: Options, launched_s: float) -> Row:
     lookout, detector = (network.to(device, memory_format=torch.channels_last) for network in load_networks())
     names, networks = detector.class_names, torch_networks(lookout, detector)
     decoys = partial(find_decoys, networks=networks, person_id=names.index(PERSON), class_count=len(names))
-    library = Library(read_sets([prepared_split("train")], names).frames, names)
+    library = FrameSampler(read_sets([prepared_split("train")], names).frames, names)
     pool = library.pool(np.random.default_rng(0), recipe, decoys)
     named = {"lookout": lookout, "detector": detector}
     learners = {name: Learner(network, Processes(device), fine_tuning=True) for name, network in named.items()}

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scenes import found_at, swimmers
 
+from yolo_bev_ros.datasets.coco_files import read_coco
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.network import Networks
 from yolo_bev_ros.detection.pyramid import scan_in_bands
 from yolo_bev_ros.detection.runtimes import gpu, onnx_runtime
-from yolo_bev_ros.evaluation.coco_files import read_coco
 from yolo_bev_ros.model.agreement import Agreement
 from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.sources.pictures import read_picture

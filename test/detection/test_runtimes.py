@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from scenes import found_at, swimmers
 
+from yolo_bev_ros.datasets.coco_files import read_coco
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.runtimes import gpu, onnx_runtime
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import read_coco
 from yolo_bev_ros.model.agreement import Agreement
 from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.sources.pictures import read_picture

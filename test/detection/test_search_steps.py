@@ -11,7 +11,7 @@ from yolo_bev_ros.detection.boxes import decode
 from yolo_bev_ros.detection.cascade import windows_for
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
-from yolo_bev_ros.detection.turns import Turns
+from yolo_bev_ros.detection.window_scheduler import WindowScheduler
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window
 from yolo_bev_ros.records import Detections
 from yolo_bev_ros.records.boxes import points_in_boxes
@@ -71,11 +71,11 @@ def test_a_window_is_centred_and_magnified(zoom):
 
 
 def test_a_faint_lead_is_not_starved_by_ever_new_stronger_glints():
-    rng, turns, looked = np.random.default_rng(0), Turns(8), []
+    rng, scheduler, looked = np.random.default_rng(0), WindowScheduler(8), []
     for frame in range(60):
         swimmer_xy = (500.0 + 5 * frame, 500.0)
         centres_xy = np.vstack((rng.uniform(0, (1920, 1080), (40, 2)), swimmer_xy))
-        chosen = turns.choose(Windows(centres_xy, np.ones(41)), np.zeros(41, bool))
+        chosen = scheduler.choose(Windows(centres_xy, np.ones(41)), np.zeros(41, bool))
         assert len(chosen) == 8
         looked += [frame] * (list(swimmer_xy) in chosen.centres_xy.tolist())
     assert np.diff([-1, *looked, 60]).max() <= 8
@@ -83,8 +83,8 @@ def test_a_faint_lead_is_not_starved_by_ever_new_stronger_glints():
 
 @given(st.sampled_from((1, 3, 8, 12, 30)), st.integers(0, 50), st.sampled_from((2, 10, 30, 60)))
 def test_leads_get_their_budget_or_a_third_of_it_beside_many_followed(budget, followed, fps):
-    windows, turns = Windows(np.arange(200.0).reshape(100, 2) * 100, np.ones(100)), Turns(budget)
-    counts = np.array([len(turns.choose(windows, np.arange(100) < followed, 1 / fps)) for _ in range(120)])
+    windows, scheduler = Windows(np.arange(200.0).reshape(100, 2) * 100, np.ones(100)), WindowScheduler(budget)
+    counts = np.array([len(scheduler.choose(windows, np.arange(100) < followed, 1 / fps)) for _ in range(120)])
     earned = budget * min(10 / fps, 1)
     assert counts.min() >= followed
     assert (counts - followed).mean() >= 0.9 * max(earned - followed, earned / 3)

@@ -6,9 +6,10 @@ import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from yolo_bev_ros.datasets.coco_files import read_coco
+from yolo_bev_ros.datasets.labels import Labels
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.boxes import BoxScorer, Labels
-from yolo_bev_ros.evaluation.coco_files import read_coco
+from yolo_bev_ros.evaluation.boxes import BoxScorer
 from yolo_bev_ros.evaluation.coco_sets import evaluate_pictures, evaluate_results
 from yolo_bev_ros.evaluation.gallery import MOST_EXAMPLES, Gallery
 from yolo_bev_ros.evaluation.metrics import Threshold, box_metrics
@@ -63,8 +64,8 @@ def test_scores_equal_those_of_pycocotools(tmp_path, seed):
 
 
 def test_real_frames_score_as_pycocotools_scores_the_same_boxes(shared, tmp_path):
+    from yolo_bev_ros.datasets.coco_files import coco_results
     from yolo_bev_ros.detection import Detector
-    from yolo_bev_ros.evaluation.coco_files import coco_results
     from yolo_bev_ros.sources.pictures import read_picture
 
     folder = shared / "data/frames/seadronessee-val"

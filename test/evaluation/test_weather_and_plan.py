@@ -10,11 +10,11 @@ from labelled_sets import scene, write_drawn_set
 from typer.testing import CliRunner
 
 from yolo_bev_ros.cli import build_app
+from yolo_bev_ros.datasets.labels import Labels
+from yolo_bev_ros.datasets.weather import KINDS, DrawnWeather, parse_weathers
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.boxes import Labels
 from yolo_bev_ros.evaluation.flight_plan import highest_flight, needed_length_px
 from yolo_bev_ros.evaluation.recall_by_size import SHIPPED_RECALL, SizeClass, count_found, no_people_yet, read_recall
-from yolo_bev_ros.evaluation.weather import KINDS, Weather, parse_weathers
 from yolo_bev_ros.geo.calibration import from_field_of_view
 from yolo_bev_ros.records import Detections
 from yolo_bev_ros.sources.simulator.camera import Lens, View
@@ -36,8 +36,8 @@ def test_each_weather_is_graded_and_seeded_on_any_size(kind):
 
 def test_moderate_haze_and_dusk_by_hand():
     grey = np.full((64, 64, 3), 128, np.uint8)
-    assert (Weather("haze", "moderate").over(grey, 0) == round(0.4 * 128 + 0.6 * 205)).all()
-    dusk = Weather("dusk", "moderate").over(grey, 0)
+    assert (DrawnWeather("haze", "moderate").over(grey, 0) == round(0.4 * 128 + 0.6 * 205)).all()
+    dusk = DrawnWeather("dusk", "moderate").over(grey, 0)
     assert (dusk.mean(), dusk.std()) == pytest.approx((255 * (128 / 255) ** 2.5, 4), abs=0.7)
 
 

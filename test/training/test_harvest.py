@@ -5,12 +5,12 @@ import pytest
 from typer.testing import CliRunner
 
 from yolo_bev_ros.cli import build_app
+from yolo_bev_ros.datasets.sets import read_sets
 from yolo_bev_ros.detection.class_names import CLASS_NAMES
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.outputs.incident_log import IncidentLog
 from yolo_bev_ros.records import Alert, AlertEvent, AlertState, EventKind, Origin
 from yolo_bev_ros.training.data.alerts import export_alerts
-from yolo_bev_ros.training.data.sets import read_sets
 from yolo_bev_ros.watch.journal import default_log_file
 from yolo_bev_ros.watch.picture import cut_chip
 

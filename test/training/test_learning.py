@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from labelled_sets import scene, write_drawn_set
 
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.sets import read_sets
 from yolo_bev_ros.detection.class_names import CLASS_NAMES
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.model.architecture import Architecture
 from yolo_bev_ros.model.torch_runtime import as_planes, torch_detector
 from yolo_bev_ros.model.weight_files import load_networks
 from yolo_bev_ros.training import pool
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.sets import read_sets
 from yolo_bev_ros.training.learner import Learner
 from yolo_bev_ros.training.losses import complete_iou, detector_loss, lookout_loss
 from yolo_bev_ros.training.processes import Processes
@@ -78,7 +78,7 @@ def test_a_window_takes_any_number_of_boxes():
 def test_a_network_learns_from_nothing(tmp_path, index):
     recipe = Recipe(scratch=Architecture(width=8, c2f_sesa=False), drawn_share=0, steps=1)
     network = starting_networks(recipe, *load_networks(), CLASS_NAMES)[index]
-    library = pool.Library(read_sets([write_drawn_set(tmp_path, 1)], CLASS_NAMES).frames, CLASS_NAMES)
+    library = pool.FrameSampler(read_sets([write_drawn_set(tmp_path, 1)], CLASS_NAMES).frames, CLASS_NAMES)
     batch = library.pool(np.random.default_rng(0), recipe, no_decoys).batch(ZOOMED, 4 * 96**2, CPU)
     learner = Learner(network, Processes(CPU), fine_tuning=False)
     losses = [learner.learn(*batch, step, 1e-2) for step in range(25)]
@@ -113,7 +113,7 @@ def test_the_water_weight_bears_on_false_boxes_only():
 
 
 def test_weather_is_drawn_onto_some_training_frames_and_not_all(tmp_path):
-    library = pool.Library(read_sets([write_drawn_set(tmp_path)], CLASS_NAMES).frames, CLASS_NAMES)
+    library = pool.FrameSampler(read_sets([write_drawn_set(tmp_path)], CLASS_NAMES).frames, CLASS_NAMES)
     recipe, rng = Recipe(drawn_share=0, weathers=["dark:heavy"]), np.random.default_rng(0)
     levels = [each.image.mean() for _ in range(4) for each in library.pool(rng, recipe, no_decoys)._scenes]
     assert min(levels) < 10 < 30 < max(levels)
@@ -124,13 +124,13 @@ def test_a_round_loads_few_frames_of_many_and_empty_ones_too(monkeypatch):
     monkeypatch.setattr(LabelledFrame, "load", lambda frame: loaded.append(frame) or scene(0))
     person = ((0, 0, 9, 9, "person", False),)
     frames = [LabelledFrame(str(index), str(index % 60), person * (index % 100 == 0)) for index in range(126_000)]
-    pool.Library(frames, CLASS_NAMES).pool(np.random.default_rng(0), Recipe(drawn_share=0), no_decoys)
+    pool.FrameSampler(frames, CLASS_NAMES).pool(np.random.default_rng(0), Recipe(drawn_share=0), no_decoys)
     assert len(loaded) < 100
     assert 0.15 < np.mean([bool(frame.boxes) for frame in loaded]) < 0.6
 
 
 def test_a_damaged_picture_is_left_out_unless_most_are(tmp_path, caplog):
-    library = pool.Library(read_sets([write_drawn_set(tmp_path)], CLASS_NAMES).frames, CLASS_NAMES)
+    library = pool.FrameSampler(read_sets([write_drawn_set(tmp_path)], CLASS_NAMES).frames, CLASS_NAMES)
     (tmp_path / "0.png").write_bytes(b"")
     library.pool(np.random.default_rng(0), Recipe(drawn_share=0), no_decoys)
     assert "0.png" in caplog.text

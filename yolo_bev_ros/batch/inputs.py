@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from yolo_bev_ros.evaluation.coco_files import CocoFile, CocoImage
+from yolo_bev_ros.datasets.coco_files import CocoFile, CocoImage
 from yolo_bev_ros.sources.pictures import STILL_SUFFIXES
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".h264")

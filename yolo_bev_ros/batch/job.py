@@ -10,10 +10,10 @@ from yolo_bev_ros.batch.destination import Destination, prepare_destination
 from yolo_bev_ros.batch.inputs import Inputs, list_coco_inputs, list_inputs
 from yolo_bev_ros.batch.results import ResultsWriter
 from yolo_bev_ros.batch.run import Batch
+from yolo_bev_ros.datasets.coco_files import CocoFile, CocoId, read_coco
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import CocoFile, CocoId, read_coco
 from yolo_bev_ros.records import PERSON
 from yolo_bev_ros.settings import Settings
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from yolo_bev_ros.batch.destination import INDEX_START, Destination
 from yolo_bev_ros.batch.inputs import Input
-from yolo_bev_ros.evaluation.coco_files import CocoId, coco_results
+from yolo_bev_ros.datasets.coco_files import CocoId, coco_results
 from yolo_bev_ros.records import Detections
 
 

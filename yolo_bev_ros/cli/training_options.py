@@ -12,8 +12,8 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.training.recipe import FINE_TUNING_RATES, SCRATCH_RATE, Recipe
 
 if TYPE_CHECKING:
+    from yolo_bev_ros.datasets.split import Split
     from yolo_bev_ros.evaluation.tables import Table
-    from yolo_bev_ros.training.data.split import Split
 
 Options = TypeVar("Options", bound=BaseModel)
 
@@ -70,8 +70,8 @@ def read_and_split(
     data: list[Path], known_classes: Sequence[str], class_map: str, split_by: str, val: list[str] | None, seed: int
 ) -> tuple["Split", tuple[str, ...]]:
     """Also the known classes, followed by any that the data adds."""
-    from yolo_bev_ros.training.data.sets import read_sets
-    from yolo_bev_ros.training.data.split import read_split_files, split_at_random, split_by_flight
+    from yolo_bev_ros.datasets.sets import read_sets
+    from yolo_bev_ros.datasets.split import read_split_files, split_at_random, split_by_flight
 
     if split_by not in ("flight", "random"):
         raise InputError(f"--split {split_by}: choose flight or random")
@@ -87,8 +87,8 @@ def read_and_split(
 
 
 def split_table(split: "Split", each_flight: bool) -> "Table":
+    from yolo_bev_ros.datasets.split import by_flight, count_people
     from yolo_bev_ros.evaluation.tables import Table
-    from yolo_bev_ros.training.data.split import by_flight, count_people
 
     rows = [
         (part, name, str(len(own)), str(sum(not frame.boxes for frame in own)), str(count_people(own)))

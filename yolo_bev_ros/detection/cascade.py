@@ -13,8 +13,8 @@ from yolo_bev_ros.detection.leads import Leads, find_leads
 from yolo_bev_ros.detection.model_file import Manifest
 from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
 from yolo_bev_ros.detection.pyramid import CELL_PX
-from yolo_bev_ros.detection.recent import Answers
-from yolo_bev_ros.detection.turns import FULL_BUDGET_S, Turns
+from yolo_bev_ros.detection.window_cache import WindowCache
+from yolo_bev_ros.detection.window_scheduler import FULL_BUDGET_S, WindowScheduler
 from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
 from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
@@ -31,7 +31,7 @@ class Cascade:
         self._networks = networks
         self._manifest = manifest
         self._min_lead_score = settings.min_lead_score
-        self._turns, self._recent = Turns(settings.window_budget), Answers.none(manifest.class_names)
+        self._scheduler, self._cache = WindowScheduler(settings.window_budget), WindowCache.none(manifest.class_names)
         self._lookout_lock = threading.Lock()
         self._ahead: deque[tuple[weakref.ref[Image], Leads]] = deque(maxlen=FRAMES_AHEAD)
 
@@ -46,7 +46,7 @@ class Cascade:
         if step_s is None:
             answers = self._read(image, windows).merged(image.shape)
         else:
-            answers = self._in_turn(image, windows, is_followed, step_s)
+            answers = self._read_scheduled(image, windows, is_followed, step_s)
         if not len(answers.found):
             return answers.found
         return _with_both_opinions(within_frame(answers.in_frame(), image.shape), leads)
@@ -55,19 +55,21 @@ class Cascade:
         with self._lookout_lock:
             return find_leads(image, self._networks.lookout)
 
-    def _in_turn(self, image: Image, windows: Windows, is_followed: NDArray[np.bool_], step_s: float) -> Answers:
-        answers, answered = self._recent.carried_to(windows, step_s)
+    def _read_scheduled(
+        self, image: Image, windows: Windows, is_followed: NDArray[np.bool_], step_s: float
+    ) -> WindowCache:
+        answers, answered = self._cache.carried_to(windows, step_s)
         unread = np.ones(len(windows), bool)
         unread[answered] = False
-        due = self._turns.choose(windows[unread], is_followed[unread], step_s)
+        due = self._scheduler.choose(windows[unread], is_followed[unread], step_s)
         early = _renewed_early(len(due), len(answered), step_s)
         if due or early:
             kept = answers[np.arange(early, len(answered))]
             answers = (self._read(image, due + windows[answered[:early]]) + kept).merged(image.shape)
-        self._recent = answers
+        self._cache = answers
         return answers
 
-    def _read(self, image: Image, windows: Windows) -> Answers:
+    def _read(self, image: Image, windows: Windows) -> WindowCache:
         cells = self._networks.detector(cut_window(image, *place) for place in windows)
         return _seen_well(windows, *decode(cells, (WINDOW_PX, WINDOW_PX), self._manifest))
 
@@ -95,13 +97,13 @@ def _renewed_early(due: int, carried: int, step_s: float) -> int:
     return min(max(-due % WINDOWS_PER_BATCH, even_share - even_share % WINDOWS_PER_BATCH - due), carried)
 
 
-def _seen_well(windows: Windows, found: Detections, window_ids: NDArray[np.intp]) -> Answers:
+def _seen_well(windows: Windows, found: Detections, window_ids: NDArray[np.intp]) -> WindowCache:
     from_middle = found.boxes_xyxy - WINDOW_PX / 2
     left, top, right, bottom = from_middle.T
     is_whole = np.maximum(np.maximum(right, bottom), -np.minimum(left, top)) < WINDOW_PX / 2 - EDGE_PX
     kept = (is_whole & (np.maximum(right - left, bottom - top) > SMALLEST_BOX_PX)).nonzero()[0]
     found = replace(found, boxes_xyxy=from_middle / windows.zooms[window_ids, None])
-    return Answers(windows, np.zeros(len(windows)), found[kept], window_ids[kept])
+    return WindowCache(windows, np.zeros(len(windows)), found[kept], window_ids[kept])
 
 
 def _with_both_opinions(found: Detections, leads: Leads) -> Detections:

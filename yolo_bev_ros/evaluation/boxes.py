@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from yolo_bev_ros.datasets.labels import Labels, areas_px2
 from yolo_bev_ros.records import Detections, FloatArray
 
 Flags = NDArray[np.bool_]
@@ -25,17 +26,6 @@ MOST_BOXES = 100
 CASES = (len(AREAS_PX2), len(IOU_THRESHOLDS))
 CASE_SIZES, CASE_THRESHOLDS = np.indices(CASES)
 CASE_BITS = 1 << np.arange(CASES[0] * CASES[1], dtype=np.int64).reshape(CASES)
-
-
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """The true boxes of one picture."""
-
-    boxes_xyxy: FloatArray
-    names: list[str]
-    ignored: Flags
-    """COCO's iscrowd: a region in which boxes are neither right nor wrong."""
-    areas_px2: FloatArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +118,6 @@ class BoxScorer:
         working, bit = scores[best_first] >= self.working_score, CASE_BITS[ANY_SIZE, IOU_50]
         right_count, false_count = (np.count_nonzero(bits[working] & bit) for bits in (right_bits, false_bits))
         return ClassScores(int(tally.labelled[ANY_SIZE]), precisions, recalls, int(right_count), int(false_count))
-
-
-def areas_px2(boxes_xyxy: FloatArray) -> FloatArray:
-    return (boxes_xyxy[:, 2] - boxes_xyxy[:, 0]) * (boxes_xyxy[:, 3] - boxes_xyxy[:, 1])
 
 
 def overlaps(found_xyxy: FloatArray, true_xyxy: FloatArray, crowd: Flags) -> FloatArray:

@@ -12,18 +12,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from yolo_bev_ros.datasets.coco_files import CocoBox, CocoFile, CocoId, CocoImage, Entry
+from yolo_bev_ros.datasets.coco_labels import CocoLabels, corners_xyxy
+from yolo_bev_ros.datasets.json_files import read_json
+from yolo_bev_ros.datasets.weather import CLEAR, DrawnWeather
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import BoxScorer
-from yolo_bev_ros.evaluation.coco_files import CocoBox, CocoFile, CocoId, CocoImage, Entry
-from yolo_bev_ros.evaluation.coco_labels import CocoLabels, corners_xyxy
-from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.evaluation.metrics import box_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation
 from yolo_bev_ros.evaluation.recall_by_size import count_found, no_people_yet
 from yolo_bev_ros.evaluation.timing import Stopwatch
-from yolo_bev_ros.evaluation.weather import CLEAR, Weather
 from yolo_bev_ros.records import PERSON, Detections, Image
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.pictures import read_picture
@@ -64,7 +64,7 @@ def evaluate_pictures(
     folders: Sequence[Path] = (),
     detector: Detector | None = None,
     progress: Progress = lambda: None,
-    weathers: Sequence[Weather] = (),
+    weathers: Sequence[DrawnWeather] = (),
     shrinks: Sequence[float] = (),
 ) -> Evaluation:
     """Every picture must be readable, since a score over some of them would pass for the score of all.
@@ -82,7 +82,7 @@ def evaluate_pictures(
     labels = CocoLabels.for_model(coco, detector.class_names)
     has_category = np.array([name in labels.names.values() for name in detector.class_names])
 
-    def search(weather: Weather) -> Iterator[_Searched]:
+    def search(weather: DrawnWeather) -> Iterator[_Searched]:
         pictures = _in_weather(coco, folders, weather, shrinks)
         for image, picture, reduced in read_ahead(pictures, is_picture=lambda _: True):
             with stopwatch.timing(picture):
@@ -93,7 +93,7 @@ def evaluate_pictures(
             ]
             yield _Searched(image, partial(np.asarray, picture), found[has_category[found.class_ids]], from_higher)
 
-    def score(weather: Weather) -> Evaluation:
+    def score(weather: DrawnWeather) -> Evaluation:
         return _score(labels, search(weather), settings, progress, weather)
 
     evaluation = score(weathers[0] if weathers else CLEAR)
@@ -137,7 +137,11 @@ def evaluate_results(
 
 
 def _score(
-    labels: CocoLabels, searched: Iterable[_Searched], settings: Settings, progress: Progress, weather: Weather = CLEAR
+    labels: CocoLabels,
+    searched: Iterable[_Searched],
+    settings: Settings,
+    progress: Progress,
+    weather: DrawnWeather = CLEAR,
 ) -> Evaluation:
     if not labels.coco.images:
         raise InputError(f"{labels.coco.path} lists no pictures")
@@ -165,7 +169,7 @@ def _picture(coco: CocoFile, image: CocoImage, folders: Sequence[Path]) -> Image
 
 
 def _in_weather(
-    coco: CocoFile, folders: Sequence[Path], weather: Weather, shrinks: Sequence[float]
+    coco: CocoFile, folders: Sequence[Path], weather: DrawnWeather, shrinks: Sequence[float]
 ) -> Iterator[tuple[CocoImage, Image, list[Image]]]:
     """Each picture, and its copies that were reduced before the weather was drawn."""
     for seed, image in enumerate(_by_id(coco)):

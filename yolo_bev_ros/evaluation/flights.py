@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from yolo_bev_ros.datasets.labels import Labels, areas_px2
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.boxes import BoxScorer, Labels, areas_px2
+from yolo_bev_ros.evaluation.boxes import BoxScorer
+from yolo_bev_ros.evaluation.health_summary import HealthSummary
 from yolo_bev_ros.evaluation.metrics import box_metrics, ship_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation, Trail
 from yolo_bev_ros.evaluation.ship import MATCH_RADIUS_M, ShipScorer
 from yolo_bev_ros.evaluation.timing import Stopwatch
-from yolo_bev_ros.evaluation.troubles import Troubles
 from yolo_bev_ros.records import Detections, FloatArray, Frame, Image, LatLon, Origin, Record, Situation
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.truth import TruthFrame
@@ -64,7 +65,7 @@ def evaluate_recording(
     """For the simulator: evaluate_recording(simulator.records(), simulator.truth).metrics"""
     settings = settings or Settings()
     tap = _Tap(detector or Detector(settings.detection), settings.detection.min_score)
-    ship, troubles, frames = ShipScorer(match_radius_m), Troubles(), 0
+    ship, troubles, frames = ShipScorer(match_radius_m), HealthSummary(), 0
     evaluation = Evaluation(BoxScorer(settings.detection.min_score), ship, about={"runtime": tap.runtime})
     started_s = time.perf_counter()
     with Watch(settings, Origin.REPLAY, tap) as watch:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from yolo_bev_ros.evaluation.boxes import Labels, Mistakes, areas_px2
+from yolo_bev_ros.datasets.labels import Labels, areas_px2
+from yolo_bev_ros.evaluation.boxes import Mistakes
 from yolo_bev_ros.records import PERSON, Detections, FloatArray, Image
 
 MOST_EXAMPLES = 24

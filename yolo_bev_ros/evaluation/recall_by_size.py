@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy.optimize import linear_sum_assignment
 
-from yolo_bev_ros.evaluation.boxes import Labels, overlaps
-from yolo_bev_ros.evaluation.json_files import read_json
+from yolo_bev_ros.datasets.json_files import read_json
+from yolo_bev_ros.datasets.labels import Labels
+from yolo_bev_ros.evaluation.boxes import overlaps
 from yolo_bev_ros.records import PERSON, Detections
 from yolo_bev_ros.records.boxes import sizes_of
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
+from yolo_bev_ros.datasets.coco_files import read_coco
+from yolo_bev_ros.datasets.coco_labels import CocoLabels, FrameLabels
+from yolo_bev_ros.datasets.gps_tracks import GpsTrack, read_tracks, truth_from_tracks
+from yolo_bev_ros.datasets.track_times import utc_text
+from yolo_bev_ros.datasets.truth_topics import BoxTopic, find_truth_topics, fix_tracks
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.class_names import plain, usual_meanings
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import read_coco
-from yolo_bev_ros.evaluation.coco_labels import CocoLabels, FrameLabels
 from yolo_bev_ros.evaluation.flights import Truth, evaluate_recording
-from yolo_bev_ros.evaluation.gps_tracks import Track, read_tracks, truth_from_tracks
 from yolo_bev_ros.evaluation.outcome import Evaluation
 from yolo_bev_ros.evaluation.ship import MATCH_RADIUS_M
-from yolo_bev_ros.evaluation.track_times import utc_text
-from yolo_bev_ros.evaluation.truth_topics import BoxTopic, find_truth_topics, fix_tracks
 from yolo_bev_ros.records import Frame, Record
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.recordings import Recording
@@ -133,7 +133,7 @@ def _from_boxes(path: Path, first_frame: int, first: Frame, class_names: Sequenc
     return _OpenTruth(frames, f"{path.name}, {numbers}", notes)
 
 
-def _from_tracks(tracks: list[Track]) -> _OpenTruth:
+def _from_tracks(tracks: list[GpsTrack]) -> _OpenTruth:
     if len({track.name for track in tracks}) < len(tracks):
         raise InputError("two tracks have one name; give each dummy's file a name of its own")
     return _OpenTruth(partial(truth_from_tracks, tracks), "; ".join(map(str, tracks)))

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from yolo_bev_ros.evaluation.troubles import Troubles
+from yolo_bev_ros.evaluation.health_summary import HealthSummary
 from yolo_bev_ros.notation import iso_time
 from yolo_bev_ros.outputs.exports import Track
 from yolo_bev_ros.records import PERSON, Alert
@@ -21,7 +21,7 @@ class Summary:
     alerts: list[Alert] = field(default_factory=list)
     tracks: list[Track] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    troubles: Troubles = field(default_factory=Troubles)
+    troubles: HealthSummary = field(default_factory=HealthSummary)
     _last_s: float | None = None
     _gaps_s: list[float] = field(default_factory=list)
 

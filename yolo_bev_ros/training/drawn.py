@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from yolo_bev_ros.evaluation.boxes import Labels, areas_px2
+from yolo_bev_ros.datasets.labels import Labels, areas_px2
 from yolo_bev_ros.records import PERSON, Image
 from yolo_bev_ros.sources.simulator import Scenario, Simulator, Story
 from yolo_bev_ros.sources.simulator.textures import log_uniform

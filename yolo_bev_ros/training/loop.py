@@ -13,17 +13,17 @@ import numpy as np
 import torch
 from rich.progress import Progress
 
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.split import Split
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.torch_runtime import torch_detector, torch_networks
 from yolo_bev_ros.model.yolo_bev import YoloBev
 from yolo_bev_ros.records import PERSON
 from yolo_bev_ros.training.curves import Row
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.split import Split
 from yolo_bev_ros.training.learner import Learner
 from yolo_bev_ros.training.mining import find_decoys
-from yolo_bev_ros.training.pool import Library
+from yolo_bev_ros.training.pool import FrameSampler
 from yolo_bev_ros.training.processes import Processes
 from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.run_folder import RunFolder
@@ -43,7 +43,7 @@ class Loop:
         self._lookout, self._detector = networks
         for network in networks:
             network.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._library = Library(split.train, self._detector.class_names)
+        self._sampler = FrameSampler(split.train, self._detector.class_names)
         self._curve_frames = spread(split.val, CURVE_FRAMES)
         named: dict[str, Lookout | YoloBev] = {"lookout": self._lookout, "detector": self._detector}
         self._learners = {
@@ -88,7 +88,7 @@ class Loop:
         decoys = partial(
             find_decoys, networks=networks, person_id=class_names.index(PERSON), class_count=len(class_names)
         )
-        pool, losses = self._library.pool(rng, recipe, decoys), defaultdict(list)
+        pool, losses = self._sampler.pool(rng, recipe, decoys), defaultdict(list)
         steps = range(self._step, min(self._step + recipe.round_steps, recipe.steps))
         for step in steps:
             for name, learner in self._learners.items():

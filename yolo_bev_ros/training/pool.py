@@ -14,15 +14,15 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.weather import parse_weathers
 from yolo_bev_ros.detection.windows import TARGET_PX
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.weather import parse_weathers
 from yolo_bev_ros.model.torch_runtime import as_planes
 from yolo_bev_ros.records import PERSON, FloatArray
 from yolo_bev_ros.records.boxes import centres_of, sizes_of
 from yolo_bev_ros.sources.simulator.textures import log_uniform
 from yolo_bev_ros.training.augmentation import in_weather, onto_other_water, through_camera
-from yolo_bev_ros.training.data.frames import LabelledFrame
 from yolo_bev_ros.training.drawn import draw_scene
 from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.scenes import ABSENT, Scene, Window
@@ -43,7 +43,7 @@ ANYWHERE_PER_SCENE, ANYWHERE_SIDES_PX = 64, (10, 90)
 logger = logging.getLogger(__name__)
 
 
-class Library:
+class FrameSampler:
     """All the training frames. A flight is drawn by the square root of its length, so that no long one drowns the
     rest; and frames with people make up a third of the draws at least."""
 

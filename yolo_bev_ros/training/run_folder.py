@@ -13,10 +13,10 @@ from typing import Any
 import torch
 from torch import nn
 
+from yolo_bev_ros.datasets.split import Split, by_flight
 from yolo_bev_ros.detection.model_file import SUFFIX
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.training.curves import Row, curves_page
-from yolo_bev_ros.training.data.split import Split, by_flight
 from yolo_bev_ros.training.recipe import Recipe
 
 UNFINISHED = ".partial"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from yolo_bev_ros.evaluation.boxes import Labels
+from yolo_bev_ros.datasets.labels import Labels
 from yolo_bev_ros.records import FloatArray, Image
 from yolo_bev_ros.records.boxes import centres_of, sizes_of
 from yolo_bev_ros.sources.simulator.textures import log_uniform

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.split import Split
+from yolo_bev_ros.datasets.weather import parse_weathers
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.cascade import LOWEST_SCORE
 from yolo_bev_ros.evaluation.boxes import BoxScorer
 from yolo_bev_ros.evaluation.metrics import Metrics, box_metrics
 from yolo_bev_ros.evaluation.tables import Table
-from yolo_bev_ros.evaluation.weather import parse_weathers
 from yolo_bev_ros.settings.alerts import AlertSettings
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.split import Split
 
 ALL_FLIGHTS = "all flights"
 MOST_FRAMES = 2000

@@ -6,6 +6,8 @@ from functools import partial
 
 from rich.progress import Progress
 
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.split import Split, count_people
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.model_file import write_model
 from yolo_bev_ros.errors import InputError
@@ -15,8 +17,6 @@ from yolo_bev_ros.model.weight_files import load_networks, save_networks
 from yolo_bev_ros.model.yolo_bev import YoloBev
 from yolo_bev_ros.records import PERSON, Image
 from yolo_bev_ros.settings.detection import DetectionSettings
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.split import Split, count_people
 from yolo_bev_ros.training.loop import Loop
 from yolo_bev_ros.training.processes import Processes
 from yolo_bev_ros.training.recipe import Recipe

@@ -121,10 +121,10 @@ def _run(
     shrinks: list[float],
 ) -> "Evaluation":
     from yolo_bev_ros.cli.progress import progress_bar
-    from yolo_bev_ros.evaluation.coco_files import read_coco
+    from yolo_bev_ros.datasets.coco_files import read_coco
+    from yolo_bev_ros.datasets.weather import CLEAR, parse_weathers
     from yolo_bev_ros.evaluation.coco_sets import annotations_of, evaluate_pictures, evaluate_results
     from yolo_bev_ros.evaluation.trials import TruthOptions, evaluate_trial
-    from yolo_bev_ros.evaluation.weather import CLEAR, parse_weathers
     from yolo_bev_ros.sources.recordings import open_recording
 
     bar, weathers = progress_bar(), parse_weathers(weather_names) if weather_names else []

@@ -51,7 +51,7 @@ def export(
 
 def _pictures(source: Path) -> list[Path]:
     from yolo_bev_ros.batch.inputs import list_coco_inputs, list_inputs
-    from yolo_bev_ros.evaluation.coco_files import read_coco
+    from yolo_bev_ros.datasets.coco_files import read_coco
 
     inputs = list_coco_inputs(read_coco(source)) if source.suffix.lower() == ".json" else list_inputs([source])
     if pictures := [each.path for each in inputs.files if each.is_picture]:

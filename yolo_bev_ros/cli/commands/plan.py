@@ -30,10 +30,10 @@ def plan(
     ] = None,
 ) -> None:
     """Say how high to fly with a camera, and how wide a strip it then sweeps, from measured recall."""
+    from yolo_bev_ros.datasets.weather import CLEAR, KINDS, parse_weathers
     from yolo_bev_ros.evaluation.flight_plan import plan_table
     from yolo_bev_ros.evaluation.recall_by_size import SHIPPED_RECALL, read_recall
     from yolo_bev_ros.evaluation.tables import print_notes_and_tables
-    from yolo_bev_ros.evaluation.weather import CLEAR, KINDS, parse_weathers
     from yolo_bev_ros.geo.calibration import from_field_of_view, read_calibration_file, scaled_to
 
     if not all(map(math.isfinite, (fov or 1, pitch, recall, person_length))):

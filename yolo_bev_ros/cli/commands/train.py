@@ -54,8 +54,8 @@ def train(
 ) -> None:
     """Train on your own frames, and write a model file for the node. Needs the extra `train`."""
     from yolo_bev_ros.cli.progress import progress_bar
+    from yolo_bev_ros.datasets.weather import CLEAR, parse_weathers
     from yolo_bev_ros.evaluation.tables import print_notes_and_tables
-    from yolo_bev_ros.evaluation.weather import CLEAR, parse_weathers
 
     with shared.needing_torch():
         from yolo_bev_ros.model.export import check_precision

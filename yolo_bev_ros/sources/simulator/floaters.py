@@ -10,9 +10,9 @@ from numpy.random import Generator
 
 from yolo_bev_ros.records import PERSON, FloatArray, Image
 from yolo_bev_ros.sources.simulator.camera import View, ahead_and_right, towards
+from yolo_bev_ros.sources.simulator.conditions import SeaConditions
 from yolo_bev_ros.sources.simulator.sprites import SPAN_M, SPRITE_PX, shrunk, sprite
 from yolo_bev_ros.sources.simulator.textures import SQUARE, lay
-from yolo_bev_ros.sources.simulator.weather import Weather
 
 UNDER_S = (0.3, 1.0)
 DIVE_EVERY_S = (4.0, 9.0)
@@ -28,7 +28,7 @@ class Floater:
     """One thing adrift. It is at place_m at at_s, and in the water from enters_s until leaves_s."""
 
     def __init__(
-        self, rng: Generator, weather: Weather, name: str, class_name: str, place_m: FloatArray, at_s: float = 0.0
+        self, rng: Generator, weather: SeaConditions, name: str, class_name: str, place_m: FloatArray, at_s: float = 0.0
     ) -> None:
         self.name, self.class_name, self.look = name, class_name, int(rng.integers(2**32))
         self.place_m, self.at_s = place_m, at_s

@@ -13,8 +13,8 @@ from numpy.random import Generator
 
 from yolo_bev_ros.records import FloatArray, Image
 from yolo_bev_ros.sources.simulator.camera import View, towards
+from yolo_bev_ros.sources.simulator.conditions import SeaConditions
 from yolo_bev_ros.sources.simulator.textures import noise, pick
-from yolo_bev_ros.sources.simulator.weather import Weather
 from yolo_bev_ros.sources.simulator.whitecaps import Whitecaps
 
 WATERS_RGB = ((25, 60, 75), (30, 85, 95), (45, 75, 70), (20, 45, 85), (70, 85, 95), (60, 110, 110), (75, 85, 65))
@@ -51,7 +51,7 @@ class _Waves:
 
 
 class Sea:
-    def __init__(self, rng: Generator, weather: Weather, view: View) -> None:
+    def __init__(self, rng: Generator, weather: SeaConditions, view: View) -> None:
         """The view sets the scale: any later one must be at much the same height and tilt."""
         self._colours = _colour_table(rng, weather.sea_state)
         self._swell = _waves(rng, weather, view, 4, 640, rng.uniform(5, 14), rng.uniform(1.3, 1.8))
@@ -78,7 +78,7 @@ class Sea:
 
 
 def _waves(
-    rng: Generator, weather: Weather, view: View, shrink: int, period_px: int, longest_m: float, slope: float
+    rng: Generator, weather: SeaConditions, view: View, shrink: int, period_px: int, longest_m: float, slope: float
 ) -> _Waves:
     metres_per_px = view.metres_per_px * shrink
     heading = towards(weather.wind_from_deg + 180 + rng.normal(0, 25))

@@ -11,11 +11,11 @@ from scipy.interpolate import PchipInterpolator
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import PERSON, FloatArray
 from yolo_bev_ros.sources.simulator.camera import Lens, View, ahead_and_right, towards
+from yolo_bev_ros.sources.simulator.conditions import SeaConditions
 from yolo_bev_ros.sources.simulator.floaters import Floater
 from yolo_bev_ros.sources.simulator.scenario import Scenario, Story
 from yolo_bev_ros.sources.simulator.ship import HALF_SIZE_M, Vessel
 from yolo_bev_ros.sources.simulator.textures import log_uniform
-from yolo_bev_ros.sources.simulator.weather import Weather
 
 PERSON_LENGTH_M = 1.7
 LEAST_DEPRESSION_DEG = 12
@@ -36,7 +36,7 @@ class Stage:
 
     rng: Generator
     scenario: Scenario
-    weather: Weather
+    weather: SeaConditions
     first_view: View
     """The lens, height and tilt of the whole flight, on its first yaw, over the origin."""
     ship: Vessel
@@ -199,7 +199,7 @@ STORIES: dict[Story, Callable[[Stage], None]] = {
 
 
 def set_stage(rng: Generator, scenario: Scenario) -> Stage:
-    weather, view = Weather.drawn(rng, scenario.sea_state), _first_view(rng, scenario)
+    weather, view = SeaConditions.drawn(rng, scenario.sea_state), _first_view(rng, scenario)
     # Unless the story says otherwise, the ship has passed the scene and is steaming away from it.
     heading_deg = view.yaw_deg + rng.uniform(200, 250)
     stage = Stage(rng, scenario, weather, view, Vessel(350 * towards(heading_deg), heading_deg, rng.uniform(3.5, 5)))

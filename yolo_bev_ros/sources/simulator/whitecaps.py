@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 from yolo_bev_ros.records import FloatArray, Image
 from yolo_bev_ros.sources.simulator.camera import View, ahead_and_right, towards
+from yolo_bev_ros.sources.simulator.conditions import SeaConditions
 from yolo_bev_ros.sources.simulator.textures import SQUARE, lay, log_uniform, noise
-from yolo_bev_ros.sources.simulator.weather import Weather
 
 CELL_PX = 210
 LIFE_S = (1.0, 5.0)
@@ -24,7 +24,7 @@ RAGGEDNESS = 2.0
 
 
 class Whitecaps:
-    def __init__(self, rng: Generator, weather: Weather, metres_per_px: float) -> None:
+    def __init__(self, rng: Generator, weather: SeaConditions, metres_per_px: float) -> None:
         self._cell_m = CELL_PX * metres_per_px
         self._velocity_mps = weather.current_mps + 0.03 * weather.wind_speed_mps * towards(weather.wind_from_deg + 180)
         self._breaks = rng.random(TABLE_ROWS) < 0.15 + 0.8 * weather.sea_state

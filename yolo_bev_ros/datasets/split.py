@@ -9,11 +9,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.json_files import read_json
 from yolo_bev_ros.detection.class_names import plain
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.records import PERSON
-from yolo_bev_ros.training.data.frames import LabelledFrame
 
 SPLIT_FILE = "splits.json"
 VALIDATION_SHARE = 0.15

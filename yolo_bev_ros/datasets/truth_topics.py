@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from yolo_bev_ros.datasets.gps_tracks import GpsTrack, tracks_from_points
+from yolo_bev_ros.datasets.track_csv import TrackPoint
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.gps_tracks import Track, tracks_from_points
-from yolo_bev_ros.evaluation.track_csv import TrackPoint
 from yolo_bev_ros.message_types import NANOSECONDS, seconds
 from yolo_bev_ros.sources.bags import Bag
 from yolo_bev_ros.sources.truth import TRUTH_TYPE, TruthFrame, truth_from_message
@@ -36,7 +36,7 @@ def find_truth_topics(bag: Bag, wanted: list[str]) -> list[str]:
     return chosen
 
 
-def fix_tracks(bag: Bag, topics: list[str]) -> list[Track]:
+def fix_tracks(bag: Bag, topics: list[str]) -> list[GpsTrack]:
     points: dict[str, list[TrackPoint]] = {name: [] for name in topics}
     for raw in bag.messages(topics):
         if (fix := bag.decode(raw)).status.status != NO_FIX:

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from yolo_bev_ros.datasets.coco_files import read_coco
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import read_coco
 
 BOX = {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4]}
 CLEAN = {

@@ -9,14 +9,14 @@ from yolo_bev_ros.sources.simulator.camera import ahead_and_right, towards
 
 
 @dataclass(frozen=True)
-class Weather:
+class SeaConditions:
     sea_state: float
     wind_from_deg: float
     current_towards_deg: float
     current_speed_mps: float
 
     @classmethod
-    def drawn(cls, rng: Generator, sea_state: float | None) -> "Weather":
+    def drawn(cls, rng: Generator, sea_state: float | None) -> "SeaConditions":
         any_state, *rest = rng.uniform((0, 0, 0, 0.05), (1, 360, 360, 0.6)).tolist()
         return cls(any_state if sea_state is None else sea_state, *rest)
 

@@ -9,9 +9,9 @@ from pathlib import PureWindowsPath
 import numpy as np
 from numpy.typing import ArrayLike
 
+from yolo_bev_ros.datasets.coco_files import CocoAnnotation, CocoFile, CocoId, CocoImage
+from yolo_bev_ros.datasets.labels import Labels
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.boxes import Labels
-from yolo_bev_ros.evaluation.coco_files import CocoAnnotation, CocoFile, CocoId, CocoImage
 from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
 

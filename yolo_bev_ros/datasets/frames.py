@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from yolo_bev_ros.datasets.labels import Labels, areas_px2
+from yolo_bev_ros.datasets.weather import CLEAR, DrawnWeather
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.boxes import Labels, areas_px2
-from yolo_bev_ros.evaluation.weather import CLEAR, Weather
 from yolo_bev_ros.records import Image
 from yolo_bev_ros.sources.pictures import read_picture
 
@@ -31,10 +31,10 @@ class LabelledFrame:
     """Whether the boxes are fractions of the picture, not pixels."""
     video_frame: int | None = None
     """If the path is a video: which frame, from 0."""
-    weather: Weather = CLEAR
+    weather: DrawnWeather = CLEAR
     weather_seed: int = 0
 
-    def in_weather(self, weather: Weather, seed: int) -> "LabelledFrame":
+    def in_weather(self, weather: DrawnWeather, seed: int) -> "LabelledFrame":
         return replace(self, weather=weather, weather_seed=seed)
 
     def count(self, class_name: str) -> int:

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, ConfigDict, Field
 
+from yolo_bev_ros.datasets.json_files import read_json
 from yolo_bev_ros.detection.class_names import SYNONYMS, plain, usual_meanings
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.json_files import read_json
 from yolo_bev_ros.records import Detections
 
 CocoId = int | str

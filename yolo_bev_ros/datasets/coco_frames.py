@@ -4,12 +4,12 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
+from yolo_bev_ros.datasets.coco_files import CocoFile, CocoId, CocoImage, read_coco
+from yolo_bev_ros.datasets.files import Tree, set_folder_of, stem_of
+from yolo_bev_ros.datasets.flights import MOBDRONE_NAME, flight_by_name, part_named_in, stated_flight
+from yolo_bev_ros.datasets.frames import Box, LabelledFrame
+from yolo_bev_ros.datasets.json_files import MAX_FILE_BYTES
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.coco_files import CocoFile, CocoId, CocoImage, read_coco
-from yolo_bev_ros.evaluation.json_files import MAX_FILE_BYTES
-from yolo_bev_ros.training.data.files import Tree, set_folder_of, stem_of
-from yolo_bev_ros.training.data.flights import MOBDRONE_NAME, flight_by_name, part_named_in, stated_flight
-from yolo_bev_ros.training.data.frames import Box, LabelledFrame
 
 SQUEEZE_TOLERANCE = 0.02
 

@@ -10,9 +10,9 @@ import gpxpy
 import gpxpy.gpx
 import numpy as np
 
+from yolo_bev_ros.datasets.track_csv import TrackPoint, read_csv_points
+from yolo_bev_ros.datasets.track_times import utc_text
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.track_csv import TrackPoint, read_csv_points
-from yolo_bev_ros.evaluation.track_times import utc_text
 from yolo_bev_ros.geo.earth import WGS84
 from yolo_bev_ros.records import PERSON, Fix, FloatArray, LatLon
 from yolo_bev_ros.sources.truth import TrueObject, TruthFrame
@@ -25,7 +25,7 @@ LARGEST_FILE_MB = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class GpsTrack:
     name: str
     times_s: FloatArray | None
     """None for a moored dummy."""
@@ -50,13 +50,13 @@ class Track:
         return f"{self.name}, from {utc_text(self.times_s[0])} to {utc_text(self.times_s[-1])}"
 
 
-def truth_from_tracks(tracks: Sequence[Track], time_s: float) -> TruthFrame | None:
+def truth_from_tracks(tracks: Sequence[GpsTrack], time_s: float) -> TruthFrame | None:
     places = ((track.name, track.place_at(time_s)) for track in tracks)
     people = tuple(TrueObject(name, PERSON, None, place) for name, place in places if place)
     return TruthFrame(time_s, people, has_boxes=False) if people else None
 
 
-def read_tracks(path: Path, start_s: float, utc_offset_h: float | None = None) -> list[Track]:
+def read_tracks(path: Path, start_s: float, utc_offset_h: float | None = None) -> list[GpsTrack]:
     """GPX or CSV. `start_s`, the recording's start, settles what the file's dates and times leave open."""
     if path.stat().st_size > LARGEST_FILE_MB * 1e6:
         raise InputError(f"{path}: a track may be {LARGEST_FILE_MB} MB at most")
@@ -69,7 +69,7 @@ def read_tracks(path: Path, start_s: float, utc_offset_h: float | None = None) -
         raise InputError(f"{path}: {error}") from error
 
 
-def tracks_from_points(name: str, points: Iterable[TrackPoint]) -> list[Track]:
+def tracks_from_points(name: str, points: Iterable[TrackPoint]) -> list[GpsTrack]:
     """Groups that overlap in time are different dummies; otherwise they are sessions of one logger."""
     usable = sorted(point for point in points if Fix(*point[:3]).usable)
     if not usable:
@@ -82,7 +82,7 @@ def tracks_from_points(name: str, points: Iterable[TrackPoint]) -> list[Track]:
     return [_track(name, usable)]
 
 
-def _track(name: str, points: list[TrackPoint]) -> Track:
+def _track(name: str, points: list[TrackPoint]) -> GpsTrack:
     table = np.array([point[:3] for point in points])
     times_s, which, counts = np.unique(table[:, 0], return_inverse=True, return_counts=True)
     table[:, 2] = np.degrees(np.unwrap(np.radians(table[:, 2])))
@@ -93,10 +93,10 @@ def _track(name: str, points: list[TrackPoint]) -> Track:
     if np.median(counts) > 1 and np.diff(times_s).min(initial=np.inf) > 5:
         raise InputError("many of its rows share one time; a spreadsheet may have dropped the seconds")
     places_deg = np.column_stack([np.bincount(which, axis) / counts for axis in table[:, 1:].T])
-    return Track(name, times_s, places_deg)
+    return GpsTrack(name, times_s, places_deg)
 
 
-def _gpx_tracks(name: str, text: str, utc_offset_h: float | None) -> list[Track]:
+def _gpx_tracks(name: str, text: str, utc_offset_h: float | None) -> list[GpsTrack]:
     gpx = gpxpy.parse(text.strip())
     points = []
     for number, track in enumerate(gpx.tracks, 1):
@@ -109,5 +109,5 @@ def _gpx_tracks(name: str, text: str, utc_offset_h: float | None) -> list[Track]
         if not all(Fix(0.0, at.latitude, at.longitude).usable for at in gpx.waypoints):
             raise InputError("a waypoint is at 0,0, or at no latitude and longitude")
         moorings = enumerate(gpx.waypoints, 1)
-        return [Track(f"{name} {number}", None, np.array([(at.latitude, at.longitude)])) for number, at in moorings]
+        return [GpsTrack(f"{name} {number}", None, np.array([(at.latitude, at.longitude)])) for number, at in moorings]
     return tracks_from_points(name, points)

@@ -97,7 +97,7 @@ KINDS: dict[str, tuple[Callable[..., Image], tuple[object, object, object]]] = {
 
 
 @dataclass(frozen=True)
-class Weather:
+class DrawnWeather:
     kind: str
     strength: str = ""
 
@@ -111,10 +111,10 @@ class Weather:
         return f"{self.kind}:{self.strength}".rstrip(":")
 
 
-CLEAR = Weather("clear")
+CLEAR = DrawnWeather("clear")
 
 
-def parse_weathers(texts: Iterable[str]) -> list[Weather]:
+def parse_weathers(texts: Iterable[str]) -> list[DrawnWeather]:
     """From KIND, which is moderate; KIND:STRENGTH; KIND:all; all; or clear. Commas may part several."""
     weathers = []
     for text in ",".join(texts).lower().split(","):
@@ -130,5 +130,5 @@ def parse_weathers(texts: Iterable[str]) -> list[Weather]:
                 f"the strengths are {', '.join(STRENGTHS)} and all"
             )
         kinds, strengths = KINDS if kind == "all" else [kind], STRENGTHS if strength == "all" else [strength]
-        weathers += [Weather(each_kind, each_strength) for each_kind in kinds for each_strength in strengths]
+        weathers += [DrawnWeather(each_kind, each_strength) for each_kind in kinds for each_strength in strengths]
     return list(dict.fromkeys(weathers))

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from yolo_bev_ros.datasets.coco_frames import coco_frames, looks_like_coco
+from yolo_bev_ros.datasets.files import Tree, set_folder_of
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.yolo_frames import find_class_list, read_class_list, yolo_frames
 from yolo_bev_ros.detection.class_names import IGNORE, ClassMap
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import PERSON
-from yolo_bev_ros.training.data.coco import coco_frames, looks_like_coco
-from yolo_bev_ros.training.data.files import Tree, set_folder_of
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.yolo import find_class_list, read_class_list, yolo_frames
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import yaml
 
+from yolo_bev_ros.datasets.files import PICTURE_SUFFIXES, Tree, stem_of
+from yolo_bev_ros.datasets.flights import flight_by_name, part_named_in
+from yolo_bev_ros.datasets.frames import Box, LabelledFrame
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.training.data.files import PICTURE_SUFFIXES, Tree, stem_of
-from yolo_bev_ros.training.data.flights import flight_by_name, part_named_in
-from yolo_bev_ros.training.data.frames import Box, LabelledFrame
 
 NAMES_KEY = re.compile(r"\bnames['\"]?\s*:")
 MAX_TEXT_BYTES = 4 << 20

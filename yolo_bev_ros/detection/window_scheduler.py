@@ -15,8 +15,11 @@ FULL_BUDGET_S = 0.1  # frames closer together than this share one budget
 LEADS_SHARE = 1 / 3  # of the budget, that leads keep however many contacts are followed
 
 
-class Turns:
-    """A part of a batch costs as much as a whole one, so leads save up their budget and spend it in whole batches."""
+class WindowScheduler:
+    """Chooses the windows that a video frame gets.
+
+    A part of a batch costs as much as a whole one, so leads save up their budget and spend it in whole batches.
+    """
 
     def __init__(self, budget: int):
         self._budget, self._batch = budget, min(budget, WINDOWS_PER_BATCH)

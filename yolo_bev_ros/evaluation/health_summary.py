@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from yolo_bev_ros.records import Check, Level
 
 
-class Troubles:
+class HealthSummary:
+    """Counts how often each health check failed, and keeps its worst message."""
+
     def __init__(self) -> None:
         self._checkups = 0
         self._failures: Counter[str] = Counter()

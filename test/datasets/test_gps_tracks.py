@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from yolo_bev_ros.datasets.gps_tracks import read_tracks
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.gps_tracks import read_tracks
 
 NOON_S = datetime(2026, 6, 1, 12, tzinfo=timezone.utc).timestamp()
 HALFWAY = (49.20005, -6.40005)

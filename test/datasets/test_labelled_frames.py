@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from labelled_sets import write_coco, write_picture
 
+from yolo_bev_ros.datasets.flights import flight_by_name
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.datasets.sets import read_sets
+from yolo_bev_ros.datasets.split import HeldOut, by_flight, read_split_files, split_at_random, split_by_flight
 from yolo_bev_ros.detection.class_names import CLASS_NAMES
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.training.data.flights import flight_by_name
-from yolo_bev_ros.training.data.frames import LabelledFrame
-from yolo_bev_ros.training.data.sets import read_sets
-from yolo_bev_ros.training.data.split import HeldOut, by_flight, read_split_files, split_at_random, split_by_flight
 
 BOX = [10, 20, 30, 8]
 SIZE = {"width": 80, "height": 60}

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from yolo_bev_ros.datasets.track_times import read_times_s
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.evaluation.track_times import read_times_s
 
 DELIMITERS = (",", ";", "\t", "|", " ")
 HEADER_SEARCH_LINES = 50
