@@ -19,7 +19,7 @@ from typing import Any
 
 import aiohttp
 
-from yolo_bev_ros.links.background import Background
+from yolo_bev_ros.ship.background import Background
 
 SERVERS = Path(__file__).resolve().parents[1] / ".venv/servers"
 

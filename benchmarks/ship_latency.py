@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks import ship_equipment as equipment
-from yolo_bev_ros.outputs.ship import ShipSystems
-from yolo_bev_ros.outputs.ship.signalk import TOKEN_VARIABLE
 from yolo_bev_ros.records import Alert, AlertEvent, AlertState, EventKind, Origin, Position
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.signalk import TOKEN_VARIABLE
+from yolo_bev_ros.ship.systems import ShipSystems
 
 LIMIT_MS = 200
 

@@ -29,7 +29,6 @@ from yolo_bev_ros.evaluation.coco_sets import evaluate_results
 from yolo_bev_ros.evaluation.flight_plan import plan_table
 from yolo_bev_ros.evaluation.recall_by_size import SHIPPED_RECALL, read_recall
 from yolo_bev_ros.geo.calibration import from_field_of_view, read_calibration_file, scaled_to
-from yolo_bev_ros.links.nmea import Sentence, framed
 from yolo_bev_ros.message_types import deserialize, serialize
 from yolo_bev_ros.notation import iso_time
 from yolo_bev_ros.outputs.exports import alerts_geojson
@@ -37,10 +36,11 @@ from yolo_bev_ros.outputs.messages import SituationMessages
 from yolo_bev_ros.records import Fix, Frame, Origin, Record
 from yolo_bev_ros.replay import Replay
 from yolo_bev_ros.settings import load_settings, parameter_file
+from yolo_bev_ros.ship.nmea.framing import Sentence, framed
+from yolo_bev_ros.ship.nmea.log import read_nmea_log
 from yolo_bev_ros.sources.bags import BagRecords, open_bag
 from yolo_bev_ros.sources.bags.bag import UNDECODABLE
 from yolo_bev_ros.sources.messages.images import ImageDecoder
-from yolo_bev_ros.sources.nmea_log import read_nmea_log
 from yolo_bev_ros.sources.recordings import open_recording
 from yolo_bev_ros.sources.telemetry_table import write_telemetry
 from yolo_bev_ros.sources.video import VideoLink, open_video, read_still

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 from loopback import wait_for
 
-from yolo_bev_ros.outputs.ship import ShipSystems
 from yolo_bev_ros.records import Alert, AlertEvent, AlertState, EventKind, Origin, Position
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.systems import ShipSystems
 
 SEEN_S = 1_717_243_200.0
 """2024-06-01 12:00:00 UTC."""

@@ -11,9 +11,9 @@ from ship.alerting import closing, event, ship_systems
 
 from benchmarks.ship_equipment import SerialReceiver, TcpReceiver, UdpReceiver, WebhookReceiver
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.outputs.ship.outbox import Outbox
 from yolo_bev_ros.records import AlertState, EventKind, Level, Position
 from yolo_bev_ros.settings import load_settings
+from yolo_bev_ros.ship.outbox import Outbox
 
 SECRET = "hunter2secret"
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from pynmea2.nmea_utils import dm_to_sd
 from ship.alerting import ALERT, closing, event
 
-from yolo_bev_ros.outputs.ship.cot import CotChannel
-from yolo_bev_ros.outputs.ship.nmea import NmeaChannel
-from yolo_bev_ros.outputs.ship.signalk import delta
-from yolo_bev_ros.outputs.ship.webhook import document
 from yolo_bev_ros.records import EventKind, Origin, Position
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.cot import CotChannel
+from yolo_bev_ros.ship.nmea.output import NmeaChannel
+from yolo_bev_ros.ship.signalk import delta
+from yolo_bev_ros.ship.webhook import document
 
 MOB_FIELDS = "emitter status activated source date time lat lat_dir lon lon_dir course speed mmsi battery"
 

@@ -15,13 +15,13 @@ from loopback import free_port, wait_for
 from ship.alerting import Checks
 
 from benchmarks.ship_equipment import SerialReceiver
-from yolo_bev_ros.links.nmea import Sentence, SentenceSplitter
 from yolo_bev_ros.records import Current, Frame, Level, ShipFix, ShipHeading, Wind
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.settings.ship import ShipSettings
-from yolo_bev_ros.sources.nmea_input import NmeaInput, with_ship_input
-from yolo_bev_ros.sources.nmea_log import read_nmea_log
-from yolo_bev_ros.sources.nmea_sentences import PREFERENCE, ShipInstruments
+from yolo_bev_ros.ship.nmea.framing import Sentence, SentenceSplitter
+from yolo_bev_ros.ship.nmea.input import NmeaInput, with_ship_input
+from yolo_bev_ros.ship.nmea.instruments import PREFERENCE, ShipInstruments
+from yolo_bev_ros.ship.nmea.log import read_nmea_log
 from yolo_bev_ros.sources.telemetry_table import write_telemetry
 
 KNOT = 1852 / 3600

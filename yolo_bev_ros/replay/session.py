@@ -10,7 +10,6 @@ from pathlib import Path
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.outputs.exports import TrackRecorder
-from yolo_bev_ros.outputs.ship import ShipSystems
 from yolo_bev_ros.records import (
     AlertEvent,
     Check,
@@ -30,7 +29,8 @@ from yolo_bev_ros.replay.pacing import paced, ticking
 from yolo_bev_ros.replay.recorder import Recorder
 from yolo_bev_ros.replay.summary import Summary
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.nmea_input import with_ship_input
+from yolo_bev_ros.ship.nmea.input import with_ship_input
+from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.sources.read_ahead import read_ahead
 from yolo_bev_ros.sources.recordings import Recording
 from yolo_bev_ros.watch import Watch

@@ -10,7 +10,6 @@ from yolo_bev_ros.console import Console
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message
-from yolo_bev_ros.outputs.ship import ShipSystems
 from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
 from yolo_bev_ros.ros.frames import FramePipeline
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
@@ -21,8 +20,9 @@ from yolo_bev_ros.ros.reporter import Reporter
 from yolo_bev_ros.ros.services import Services
 from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.ship.nmea.input import NmeaInput
+from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.sources.messages import MessageConverter, Topic
-from yolo_bev_ros.sources.nmea_input import NmeaInput
 from yolo_bev_ros.sources.video import VideoLink, is_stream
 from yolo_bev_ros.watch import Watch
 

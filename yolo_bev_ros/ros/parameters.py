@@ -41,10 +41,10 @@ def read_settings(node: Node, arguments: Sequence[str]) -> tuple[Settings, list[
 def build_detector(settings: Settings, problems: list[str]) -> tuple[Settings, Detector]:
     """Gives up as few settings as it must, and adds why to `problems`. A GPU that was asked for is never given up."""
     detection, defaults, errors = settings.detection, Settings().detection, []
-    doubtful = [name for name in ("runtime", "search", "model") if getattr(detection, name) != getattr(defaults, name)]
+    changed = [name for name in ("runtime", "search", "model") if getattr(detection, name) != getattr(defaults, name)]
     if detection.runtime in GPU_RUNTIMES:
-        doubtful.remove("runtime")
-    for given_up in (names for count in range(len(doubtful) + 1) for names in combinations(doubtful, count)):
+        changed.remove("runtime")
+    for given_up in (names for count in range(len(changed) + 1) for names in combinations(changed, count)):
         tried = detection.model_copy(update={name: getattr(defaults, name) for name in given_up})
         try:
             detector = Detector(tried)

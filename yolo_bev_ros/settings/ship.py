@@ -6,15 +6,15 @@ from pathlib import Path
 from pydantic import Field, ValidationInfo, field_validator
 
 from yolo_bev_ros.addresses import is_indirect
-from yolo_bev_ros.links import endpoint
+from yolo_bev_ros.settings import endpoints
 from yolo_bev_ros.settings.section import Section
 
 _ADDRESS_CHECKS: dict[str, Callable[[str], object]] = {
-    "nmea_out": lambda address: endpoint.parse_endpoint(address, endpoint.NMEA_SCHEMES),
-    "nmea_in": endpoint.parse_nmea_source,
-    "signalk": lambda address: endpoint.checked_url(address, endpoint.SIGNALK_SCHEMES),
-    "cot": lambda address: endpoint.parse_endpoint(address, endpoint.COT_SCHEMES),
-    "webhook": lambda address: endpoint.checked_url(address, endpoint.WEBHOOK_SCHEMES),
+    "nmea_out": lambda address: endpoints.parse_endpoint(address, endpoints.NMEA_SCHEMES),
+    "nmea_in": endpoints.parse_nmea_source,
+    "signalk": lambda address: endpoints.checked_url(address, endpoints.SIGNALK_SCHEMES),
+    "cot": lambda address: endpoints.parse_endpoint(address, endpoints.COT_SCHEMES),
+    "webhook": lambda address: endpoints.checked_url(address, endpoints.WEBHOOK_SCHEMES),
 }
 
 

@@ -11,8 +11,8 @@ from yolo_bev_ros.addresses import shown
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.notation import iso_time
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.ship.nmea.log import is_nmea_log, read_nmea_log
 from yolo_bev_ros.sources.bags import BagRecords, is_bag, open_bag
-from yolo_bev_ros.sources.nmea_log import is_nmea_log, read_nmea_log
 from yolo_bev_ros.sources.video.sample import Sample
 from yolo_bev_ros.sources.video.telemetry import read_samples
 

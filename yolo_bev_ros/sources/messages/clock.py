@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from yolo_bev_ros.sources.messages.doubts import Doubts
 from yolo_bev_ros.sources.messages.profiles import Role
+from yolo_bev_ros.sources.messages.topic_warnings import TopicWarnings
 
 # Whose clock is the common one: the first of these that is near the host's and has not stepped, as far as any is.
 CLOCK_OWNERS: tuple[Role, ...] = ("fix", "body_attitude", "attitude", "relative_altitude", "image")
@@ -44,8 +44,8 @@ class _Stamps:
 
 
 class CommonClock:
-    def __init__(self, doubts: Doubts) -> None:
-        self._doubts = doubts
+    def __init__(self, warnings: TopicWarnings) -> None:
+        self._warnings = warnings
         self._stamps: dict[Role, _Stamps] = {}
         self._lead_s: float | None = None
 
@@ -63,7 +63,7 @@ class CommonClock:
             self._observe(role, stamp_s, arrival_s)
         elif role != "camera_info":
             if arrival_s - stamps.changed_at_s > IN_STEP_S:
-                self._doubts.note(role, "its stamp is stuck", arrival_s, of_stamps=True)
+                self._warnings.note(role, "its stamp is stuck", arrival_s, of_stamps=True)
             if role == "image":
                 # Telemetry under a stuck stamp must go stale, but evidence builds only while the pictures' time runs.
                 stamp_s = arrival_s + stamps.lead_s
@@ -88,7 +88,7 @@ class CommonClock:
         elif role in CLOCK_OWNERS and (stamps.has_stepped or abs(behind_s) < ANOTHER_CLOCK_S):
             offset = f"{abs(behind_s):.0f} s {'behind' if behind_s > 0 else 'ahead of'} the others"
             remedy = ", so it is timed by its arrival" if self._shift_s(role) else ""
-            self._doubts.note(role, f"its stamps are {offset}{remedy}", arrival_s, of_stamps=True)
+            self._warnings.note(role, f"its stamps are {offset}{remedy}", arrival_s, of_stamps=True)
 
     def _shift_s(self, role: Role) -> float:
         if self._lead_s is None:

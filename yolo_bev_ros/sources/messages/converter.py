@@ -12,11 +12,11 @@ from yolo_bev_ros.records import Attitude, Check, Fix, Frame, Image, Record, Rel
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter
 from yolo_bev_ros.sources.messages.clock import CommonClock
-from yolo_bev_ros.sources.messages.doubts import Doubts
 from yolo_bev_ros.sources.messages.images import ImageDecoder, encoding_of
-from yolo_bev_ros.sources.messages.plausibility import AttitudeJudge, FixJudge
+from yolo_bev_ros.sources.messages.plausibility import AttitudeChecker, FixChecker
 from yolo_bev_ros.sources.messages.profiles import Role, Topic
 from yolo_bev_ros.sources.messages.sensors import NoReading, calibration_from, fix_from, number_from
+from yolo_bev_ros.sources.messages.topic_warnings import TopicWarnings
 from yolo_bev_ros.sources.messages.video_packets import CODECS, PacketDecoder
 
 Arrival = tuple[float, Message]
@@ -40,9 +40,9 @@ class MessageConverter:
     """Give it every message in arrival order, from one thread. `arrival_s` is the host's or the recorder's clock."""
 
     def __init__(self, settings: Settings) -> None:
-        self._doubts = Doubts()
-        self._clock = CommonClock(self._doubts)
-        self._fix_judge, self._attitude_judge = FixJudge(settings.position.fix_sigma_m), AttitudeJudge()
+        self._warnings = TopicWarnings()
+        self._clock = CommonClock(self._warnings)
+        self._fix_checker, self._attitude_checker = FixChecker(settings.position.fix_sigma_m), AttitudeChecker()
         self._images = ImageDecoder()
         self._packets: PacketDecoder[Arrival] | None = None
         self._attitudes = AttitudeConverter(settings.camera)
@@ -54,7 +54,7 @@ class MessageConverter:
 
     def check(self, arrival_s: float) -> Check:
         """What has been wrong with the messages of the last few seconds."""
-        return self._doubts.check(arrival_s)
+        return self._warnings.check(arrival_s)
 
     def convert(self, topic: Topic, message: Message, arrival_s: float) -> list[Record]:
         """Empty where the message says that it knows nothing; an InputError where it is malformed."""
@@ -62,9 +62,9 @@ class MessageConverter:
             return [pending.decode() for pending in self.receive_image(message, arrival_s)]
         try:
             records = self._telemetry(topic, message, self._time_of(topic.role, message, arrival_s))
-            return [self._judged(record, arrival_s) for record in records]
+            return [self._checked(record, arrival_s) for record in records]
         except NoReading as cause:
-            self._doubts.note(topic.role, str(cause), arrival_s)
+            self._warnings.note(topic.role, str(cause), arrival_s)
             return []
 
     def receive_image(self, message: Message, arrival_s: float) -> list[PendingFrame]:
@@ -88,13 +88,13 @@ class MessageConverter:
     def _time_of(self, role: Role, message: Message, arrival_s: float) -> float:
         return self._clock.time_of(role, seconds(message.header.stamp) if hasattr(message, "header") else 0, arrival_s)
 
-    def _judged(self, record: Telemetry, arrival_s: float) -> Telemetry:
+    def _checked(self, record: Telemetry, arrival_s: float) -> Telemetry:
         if isinstance(record, Attitude):
-            self._attitude_judge.require_plausible(record)
+            self._attitude_checker.require_plausible(record)
         elif isinstance(record, Fix):
-            record, doubt = self._fix_judge.judged(record)
-            if doubt:
-                self._doubts.note("fix", doubt, arrival_s)
+            record, warning = self._fix_checker.checked(record)
+            if warning:
+                self._warnings.note("fix", warning, arrival_s)
         return record
 
     def _telemetry(self, topic: Topic, message: Message, time_s: float) -> list[Telemetry]:

@@ -16,15 +16,15 @@ FROZEN_AFTER_S = 2.0
 LONGEST_STEP_S = 5.0
 """Samples further apart than this say nothing about each other."""
 
-JUMP_MARGIN_M, JUMP_DOUBTED_S = 30.0, 60.0
+JUMP_MARGIN_M, JUMP_REMEMBERED_S = 30.0, 60.0
 LEAST_SPEED_MPS, FARTHEST_M = 1.0, 1000.0
 
 FASTEST_TURN_DEGPS, TURN_MARGIN_DEG = 300.0, 15.0
 NOISE_SAMPLES, NOISE_REVERSALS = 20, 5
 
 
-class FixJudge:
-    """A doubtful fix may be right all the same, so it is kept, with a sigma that also covers the other case."""
+class FixChecker:
+    """A suspect fix may be right all the same, so it is kept, with a sigma that also covers the other case."""
 
     def __init__(self, usual_sigma_m: float) -> None:
         self._usual_sigma_m = usual_sigma_m
@@ -33,15 +33,15 @@ class FixJudge:
         self._speed_mps = 0.0
         self._jumped_m, self._jumped_s = np.zeros(2), -math.inf
 
-    def judged(self, fix: Fix) -> tuple[Fix, str | None]:
+    def checked(self, fix: Fix) -> tuple[Fix, str | None]:
         """The fix to use, and what is wrong with it."""
         last, step_s, self._latest_s = self._changed, fix.time_s - self._latest_s, fix.time_s
         if last is None or not -FROZEN_AFTER_S < step_s < LONGEST_STEP_S:
             self._changed, self._speed_mps, self._jumped_s = fix, 0.0, -math.inf
             return fix, None
-        if fix.time_s - self._jumped_s > JUMP_DOUBTED_S:
+        if fix.time_s - self._jumped_s > JUMP_REMEMBERED_S:
             self._jumped_m = np.zeros(2)
-        # The sample that ends a jump is doubted too, since poses are interpolated between the two.
+        # The sample that ends a jump is suspect too, since poses are interpolated between the two.
         jump_m, held_s = math.hypot(*self._jumped_m), fix.time_s - last.time_s
         if _place(fix) != _place(last):
             self._take_step(last, fix)
@@ -64,15 +64,15 @@ class FixJudge:
             self._speed_mps = min(max(math.hypot(*step_m) / step_s, LEAST_SPEED_MPS), MAX_SPEED_MPS) if is_lively else 0
         self._changed = fix
 
-    def _widened(self, fix: Fix, doubt_m: float) -> Fix:
-        return replace(fix, horizontal_sigma_m=math.hypot(fix.horizontal_sigma_m or self._usual_sigma_m, doubt_m / 2))
+    def _widened(self, fix: Fix, error_m: float) -> Fix:
+        return replace(fix, horizontal_sigma_m=math.hypot(fix.horizontal_sigma_m or self._usual_sigma_m, error_m / 2))
 
 
 def _place(fix: Fix) -> tuple[float, float]:
     return fix.latitude_deg, fix.longitude_deg
 
 
-class AttitudeJudge:
+class AttitudeChecker:
     """A gimbal that reports in coarse steps can hold still exactly, so only one that had noise counts as frozen."""
 
     def __init__(self) -> None:

@@ -9,6 +9,8 @@ import av
 from av.container import InputContainer
 
 from yolo_bev_ros.addresses import shown
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.reconnection import Reconnection
 from yolo_bev_ros.records import Level, Record
 from yolo_bev_ros.settings.video import VideoSettings
 from yolo_bev_ros.sources.video.container import Demuxer, Packet, PictureDecoder, is_stream, open_container, reason
@@ -40,7 +42,7 @@ class Connection(threading.Thread):
         self._started_s = time.monotonic()
         self._picture_at_s: float | None = None
         self._stamp_s = float("-inf")
-        self._fault: str | None = None
+        self._reconnection = Reconnection(self._describe, RETRY_S)
         self._backlog = Backlog()
         self._demuxer: Demuxer | None = None
 
@@ -50,8 +52,8 @@ class Connection(threading.Thread):
 
     def health(self) -> tuple[Level, str]:
         now_s, name = time.monotonic(), shown(self._address)
-        if self._fault:
-            return Level.ERROR, self._fault
+        if fault := self._reconnection.fault:
+            return Level.ERROR, fault
         if self._picture_at_s is None:
             if now_s - self._started_s > self._settings.stall_s:
                 return Level.ERROR, f"no picture yet from {name}"
@@ -65,22 +67,22 @@ class Connection(threading.Thread):
         return Level.OK, f"receiving {name}"
 
     def run(self) -> None:
-        name, file = shown(self._address), None
-        while not self._stopped.is_set():
-            try:
+        file = None
+        while not self._stopped.wait(self._reconnection.delay_s):
+            with self._reconnection.attempt():
                 if not is_stream(self._address):
                     file = file or VideoFile(Path(self._address), self._settings)
                 with open_container(self._address, self._settings) as container:
                     self._receive(container, file)
-                if file and self._settings.loop and self._picture_at_s:
-                    continue
-                if file:
-                    self._fault = f"the video file {name} has ended"
+                if not file:
+                    raise InputError("the stream has dropped")
+                if not (self._settings.loop and self._picture_at_s):
+                    self._reconnection.fault = f"the video file {shown(self._address)} has ended"
                     return
-                self._fault = f"{name}: the stream has dropped; reconnecting"
-            except Exception as error:  # Whatever went wrong, the watch needs its camera back.
-                self._fault = f"{name}: {reason(error).removeprefix(f'{name}: ')}; reconnecting"
-            self._stopped.wait(RETRY_S)
+
+    def _describe(self, error: Exception) -> str:
+        name = shown(self._address)
+        return f"{name}: {reason(error).removeprefix(f'{name}: ')}; reconnecting"
 
     def _receive(self, container: InputContainer, file: VideoFile | None) -> None:
         demuxer = self._demuxer = Demuxer(container, self._settings)
@@ -121,7 +123,8 @@ class Connection(threading.Thread):
                     self._on_telemetry(record)
                 continue
             for time_s, picture in decoder.decode(item):
-                self._picture_at_s, self._fault = time.monotonic(), None
+                self._picture_at_s = time.monotonic()
+                self._reconnection.succeeded()
                 # A better offset may step the stamps back a little; a reset clock steps them far.
                 stamp_s = time_s + offset_s
                 self._stamp_s = self._stamp_s + 1e-3 if 0 <= self._stamp_s - stamp_s < 1 else stamp_s

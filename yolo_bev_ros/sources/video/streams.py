@@ -23,7 +23,7 @@ class VideoStream:
     def __init__(self, address: str, settings: VideoSettings) -> None:
         self.notes: list[str] = []
         self._settings = settings.model_copy(update={"address": address})
-        self._trouble = "no picture"
+        self._problem = "no picture"
 
     def __iter__(self) -> Iterator[Record]:
         records: queue.SimpleQueue[Record] = queue.SimpleQueue()
@@ -45,7 +45,7 @@ class VideoStream:
                     frames, deadline_s = frames + 1, time.monotonic() + self._settings.give_up_s
                     taken.release()
         except queue.Empty:
-            ending = f"gave up after {self._settings.give_up_s:g} s: {self._trouble.removesuffix('; reconnecting')}"
+            ending = f"gave up after {self._settings.give_up_s:g} s: {self._problem.removesuffix('; reconnecting')}"
             if not frames:
                 raise InputError(ending) from None
             self.notes.append(ending)
@@ -55,5 +55,5 @@ class VideoStream:
 
     def _report(self, check: Check) -> None:
         if check.level is Level.ERROR:
-            self._trouble = check.message
+            self._problem = check.message
             logger.warning("%s: %s", check.name, check.message)

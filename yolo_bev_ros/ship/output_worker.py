@@ -6,24 +6,26 @@ import time
 from collections.abc import Callable
 
 from yolo_bev_ros.addresses import resolve_address, shown
-from yolo_bev_ros.links.background import Background, explained, first_of, within
-from yolo_bev_ros.outputs.ship.channel import Channel
-from yolo_bev_ros.outputs.ship.outbox import Outbox
+from yolo_bev_ros.reconnection import Reconnection
 from yolo_bev_ros.records import AlertEvent, Check, Level
+from yolo_bev_ros.ship.background import Background, explained, first_of, within
+from yolo_bev_ros.ship.channel import Channel
+from yolo_bev_ros.ship.outbox import Outbox
 
-FIRST_RETRY_S, LAST_RETRY_S = 0.25, 2.0
 SEND_TIMEOUT_S = 5.0
 IDLE_S = 0.25
 REPEAT_CLOSINGS_S = 10.0
 
 
-class Courier:
+class OutputWorker:
+    """Delivers events to one output from a thread of its own, and reports how the link is doing."""
+
     def __init__(self, channel: Channel, address: str, on_check: Callable[[Check], None]) -> None:
         self._channel, self._address, self._on_check = channel, address, on_check
         self._outbox = Outbox(channel.update_period_s)
         self._shown = shown(address)
         self._check: Check | None = None
-        self._retry_s = 0.0
+        self._reconnection = Reconnection(lambda error: f"{self._shown}: {explained(error)}; retrying")
         self._start_over = False
         self._finishing = False
         self._changed, self._updated = asyncio.Event(), asyncio.Event()
@@ -59,19 +61,18 @@ class Courier:
     async def _run(self) -> None:
         while True:
             last_try = self._finishing
-            try:
+            with self._reconnection.attempt():
                 address = resolve_address(self._address)
                 self._shown = shown(address)
                 async with self._channel.connected(address, self._peers_changed):
                     await first_of(self._deliver(), self._channel.watch())
                 return
-            except Exception as error:  # Whatever it was, the alerts must still get there.
-                self._report(Level.ERROR, f"{self._shown}: {explained(error)}; retrying")
+            self._report(Level.ERROR, self._reconnection.fault or "")
             self._outbox.start_over(time.monotonic())
             if last_try or (self._finishing and not self._outbox.undelivered):
                 return
-            self._start_over, self._retry_s = True, min(max(2 * self._retry_s, FIRST_RETRY_S), LAST_RETRY_S)
-            await _wait(self._changed, self._retry_s)  # A new alert does not wait for the next try.
+            self._start_over = True
+            await _wait(self._changed, self._reconnection.delay_s)  # A new alert does not wait for the next try.
 
     async def _deliver(self) -> None:
         channel, outbox = self._channel, self._outbox
@@ -88,8 +89,8 @@ class Courier:
                 await within(SEND_TIMEOUT_S, channel.send(event))
                 outbox.sent(event, time.monotonic(), channel.confirms)
             # After a failure the link must first prove itself: a refusal comes only after something is sent.
-            if not self._retry_s or time.monotonic() - connected_s >= IDLE_S:
-                self._retry_s = 0.0
+            if not self._reconnection.fault or time.monotonic() - connected_s >= IDLE_S:
+                self._reconnection.succeeded()
                 self._report_working()
             if not event:
                 if self._finishing:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from yolo_bev_ros.records import AlertEvent, EventKind
 
-CLOSING_DOUBT_S = 60.0
+UNCONFIRMED_CLOSING_S = 60.0
 """A closing written this shortly before a link failed may never have arrived."""
 
 
@@ -18,7 +18,7 @@ class Outbox:
         self._updates: dict[str, AlertEvent] = {}
         self._open: dict[str, AlertEvent] = {}
         self._sent_s: dict[str, float] = {}
-        self._doubtful_closings: dict[str, tuple[float, AlertEvent]] = {}
+        self._unconfirmed_closings: dict[str, tuple[float, AlertEvent]] = {}
 
     @property
     def undelivered(self) -> int:
@@ -28,7 +28,7 @@ class Outbox:
         """Returns whether it is a change of state."""
         alert_id = event.alert.id
         is_update = event.kind is EventKind.UPDATED and event.alert.is_open and alert_id in self._open
-        self._doubtful_closings.pop(alert_id, None)
+        self._unconfirmed_closings.pop(alert_id, None)
         if event.alert.is_open:
             self._open[alert_id] = event
         else:
@@ -59,7 +59,7 @@ class Outbox:
         else:
             self._sent_s.pop(alert_id, None)
             if not confirmed and not event.alert.is_open:
-                self._doubtful_closings.setdefault(alert_id, (now_s, event))
+                self._unconfirmed_closings.setdefault(alert_id, (now_s, event))
 
     def start_over(self, now_s: float) -> None:
         """For a receiver that may know nothing: each open alert as it is now, unsent ones first, then the closings."""
@@ -73,11 +73,11 @@ class Outbox:
             )
         self._changes.extend(event for alert_id, event in unsent.items() if alert_id not in self._open)
         self.repeat_closings(now_s)
-        # A datagram is written even with nobody listening, so the doubt lasts as long as the failures do.
-        self._doubtful_closings = {key: (now_s, event) for key, (_, event) in self._doubtful_closings.items()}
+        # A datagram is written even with nobody listening, so a closing is kept for as long as the failures last.
+        self._unconfirmed_closings = {key: (now_s, event) for key, (_, event) in self._unconfirmed_closings.items()}
 
     def repeat_closings(self, now_s: float) -> None:
-        recent = self._doubtful_closings.items()
-        self._doubtful_closings = {key: entry for key, entry in recent if now_s - entry[0] < CLOSING_DOUBT_S}
+        recent = self._unconfirmed_closings.items()
+        self._unconfirmed_closings = {key: entry for key, entry in recent if now_s - entry[0] < UNCONFIRMED_CLOSING_S}
         waiting = {event.alert.id for event in self._changes}
-        self._changes.extend(event for key, (_, event) in self._doubtful_closings.items() if key not in waiting)
+        self._changes.extend(event for key, (_, event) in self._unconfirmed_closings.items() if key not in waiting)

@@ -3,16 +3,14 @@
 import time
 from collections.abc import Callable, Sequence
 
-from yolo_bev_ros.outputs.ship.channel import Channel
-from yolo_bev_ros.outputs.ship.cot import CotChannel
-from yolo_bev_ros.outputs.ship.courier import Courier
-from yolo_bev_ros.outputs.ship.nmea import NmeaChannel
-from yolo_bev_ros.outputs.ship.signalk import SignalKChannel
-from yolo_bev_ros.outputs.ship.webhook import WebhookChannel
 from yolo_bev_ros.records import Alert, AlertEvent, Check, EventKind
 from yolo_bev_ros.settings.ship import ShipSettings
-
-__all__ = ["ShipSystems"]
+from yolo_bev_ros.ship.channel import Channel
+from yolo_bev_ros.ship.cot import CotChannel
+from yolo_bev_ros.ship.nmea.output import NmeaChannel
+from yolo_bev_ros.ship.output_worker import OutputWorker
+from yolo_bev_ros.ship.signalk import SignalKChannel
+from yolo_bev_ros.ship.webhook import WebhookChannel
 
 LATELY_S, MOST_CLOSINGS_REPEATED = 600.0, 20
 
@@ -27,12 +25,12 @@ class ShipSystems:
             (CotChannel(settings), settings.cot),
             (WebhookChannel(settings), settings.webhook),
         ]
-        self._couriers = [Courier(channel, address, on_check) for channel, address in outputs if address]
+        self._workers = [OutputWorker(channel, address, on_check) for channel, address in outputs if address]
 
     def send(self, event: AlertEvent) -> None:
         """Never blocks."""
-        for courier in self._couriers:
-            courier.send(event)
+        for worker in self._workers:
+            worker.send(event)
 
     def repeat_closings(self, stored: Sequence[Alert]) -> None:
         """For a restart: a receiver that missed a closing as the last run ended would keep its alarm for ever."""
@@ -42,8 +40,8 @@ class ShipSystems:
 
     def close(self, flush_s: float = 3.0) -> None:
         """Waits at most that long for what is unsent, and reports any alert left undelivered."""
-        couriers, self._couriers, deadline_s = self._couriers, [], time.monotonic() + flush_s
-        for courier in couriers:
-            courier.finish()
-        for courier in couriers:
-            courier.stop(max(deadline_s - time.monotonic(), 0))
+        workers, self._workers, deadline_s = self._workers, [], time.monotonic() + flush_s
+        for worker in workers:
+            worker.finish()
+        for worker in workers:
+            worker.stop(max(deadline_s - time.monotonic(), 0))

@@ -6,7 +6,7 @@ from yolo_bev_ros.sources.messages.profiles import Role
 SHOWN_S = 3.0
 
 
-class Doubts:
+class TopicWarnings:
     def __init__(self) -> None:
         self._latest: dict[tuple[Role, bool], tuple[float, str]] = {}
 

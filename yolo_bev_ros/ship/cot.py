@@ -3,12 +3,12 @@
 import time
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from yolo_bev_ros.links.endpoint import COT_SCHEMES
 from yolo_bev_ros.notation import iso_time
-from yolo_bev_ros.outputs.ship.channel import ByteChannel
-from yolo_bev_ros.outputs.ship.summary import headline, label, position_of
 from yolo_bev_ros.records import AlertEvent
+from yolo_bev_ros.settings.endpoints import COT_SCHEMES
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.channel import ByteChannel
+from yolo_bev_ros.ship.summary import headline, label, position_of
 
 UNKNOWN_M = "9999999.0"
 LIVE_STALE_S = 3600.0

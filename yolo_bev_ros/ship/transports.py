@@ -10,8 +10,8 @@ from typing import Protocol
 
 import serial
 
-from yolo_bev_ros.links.background import LinkError, within
-from yolo_bev_ros.links.endpoint import Endpoint
+from yolo_bev_ros.settings.endpoints import Endpoint
+from yolo_bev_ros.ship.background import LinkError, within
 
 CONNECT_TIMEOUT_S = 3.0
 CHUNK_BYTES = 65_536

@@ -8,15 +8,15 @@ from typing import Any
 
 from yarl import URL
 
-from yolo_bev_ros.links.background import LinkError
-from yolo_bev_ros.links.endpoint import WEBHOOK_SCHEMES, Endpoint, checked_url
-from yolo_bev_ros.links.transports import open_link
 from yolo_bev_ros.notation import iso_time
-from yolo_bev_ros.outputs.ship.channel import Channel
-from yolo_bev_ros.outputs.ship.http import open_session
-from yolo_bev_ros.outputs.ship.summary import headline, position_of
 from yolo_bev_ros.records import AlertEvent, EventKind
+from yolo_bev_ros.settings.endpoints import WEBHOOK_SCHEMES, Endpoint, checked_url
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.background import LinkError
+from yolo_bev_ros.ship.channel import Channel
+from yolo_bev_ros.ship.http import open_session
+from yolo_bev_ros.ship.summary import headline, position_of
+from yolo_bev_ros.ship.transports import open_link
 
 TOKEN_VARIABLE = "YOLO_BEV_WEBHOOK_TOKEN"
 PROBE_S = 30.0

@@ -6,9 +6,9 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.links.nmea import Sentence, SentenceSplitter
 from yolo_bev_ros.records import Telemetry
-from yolo_bev_ros.sources.nmea_sentences import ShipInstruments
+from yolo_bev_ros.ship.nmea.framing import Sentence, SentenceSplitter
+from yolo_bev_ros.ship.nmea.instruments import ShipInstruments
 
 DAY_S = 86_400
 CHUNK_BYTES = 65_536

@@ -1,12 +1,12 @@
 """An alert as NMEA 0183: MOB for alarm systems, TLL for a moving target, and WPL for a waypoint to steer to."""
 
-from yolo_bev_ros.links.endpoint import NMEA_SCHEMES
-from yolo_bev_ros.links.nmea import Sentence, framed
 from yolo_bev_ros.notation import degrees_minutes, utc
-from yolo_bev_ros.outputs.ship.channel import ByteChannel
-from yolo_bev_ros.outputs.ship.summary import label, position_of, short_id
 from yolo_bev_ros.records import Alert, AlertEvent
+from yolo_bev_ros.settings.endpoints import NMEA_SCHEMES
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.channel import ByteChannel
+from yolo_bev_ros.ship.nmea.framing import Sentence, framed
+from yolo_bev_ros.ship.summary import label, position_of, short_id
 
 MINUTE_DECIMALS = 4
 """0.2 m. MOB then fits in 82 characters only with its course, speed and battery empty."""

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from yolo_bev_ros.links.nmea import Sentence
 from yolo_bev_ros.notation import KNOT_MPS
 from yolo_bev_ros.records import Current, ShipFix, ShipHeading, Telemetry, Wind
+from yolo_bev_ros.ship.nmea.framing import Sentence
 
 FRESH_S = 5.0
 VARIATION_FRESH_S = 3600.0

@@ -1,4 +1,4 @@
-"""What an output must provide to be served by a courier, and the one for plain byte links."""
+"""What an output must provide to be served by its worker, and the one for plain byte links."""
 
 import ssl
 from abc import ABC, abstractmethod
@@ -7,11 +7,11 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.links.background import explained
-from yolo_bev_ros.links.endpoint import parse_endpoint
-from yolo_bev_ros.links.transports import Link, open_link
 from yolo_bev_ros.records import AlertEvent
+from yolo_bev_ros.settings.endpoints import parse_endpoint
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.ship.background import explained
+from yolo_bev_ros.ship.transports import Link, open_link
 
 
 class Channel(ABC):

@@ -5,7 +5,7 @@ from pathlib import Path
 import aiohttp
 
 from yolo_bev_ros.addresses import read_token
-from yolo_bev_ros.outputs.ship.channel import tls_context
+from yolo_bev_ros.ship.channel import tls_context
 
 TIMEOUT_S = 4.0
 

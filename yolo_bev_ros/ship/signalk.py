@@ -9,13 +9,13 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from yolo_bev_ros.links.background import LinkError, first_of
-from yolo_bev_ros.links.endpoint import SIGNALK_SCHEMES, checked_url
 from yolo_bev_ros.notation import iso_time
-from yolo_bev_ros.outputs.ship.channel import Channel
-from yolo_bev_ros.outputs.ship.http import open_session
-from yolo_bev_ros.outputs.ship.summary import headline, position_of
 from yolo_bev_ros.records import Alert, AlertEvent, AlertState
+from yolo_bev_ros.settings.endpoints import SIGNALK_SCHEMES, checked_url
+from yolo_bev_ros.ship.background import LinkError, first_of
+from yolo_bev_ros.ship.channel import Channel
+from yolo_bev_ros.ship.http import open_session
+from yolo_bev_ros.ship.summary import headline, position_of
 
 TOKEN_VARIABLE = "YOLO_BEV_SIGNALK_TOKEN"
 HEARTBEAT_S = 4.0

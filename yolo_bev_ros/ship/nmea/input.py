@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from yolo_bev_ros.addresses import resolve_address, shown
-from yolo_bev_ros.links.background import Background, explained, first_of
-from yolo_bev_ros.links.endpoint import Endpoint, parse_nmea_source
-from yolo_bev_ros.links.nmea import SentenceSplitter
-from yolo_bev_ros.links.transports import open_link
+from yolo_bev_ros.reconnection import Reconnection
 from yolo_bev_ros.records import Check, Frame, Level, Record, ShipFix, Telemetry
+from yolo_bev_ros.settings.endpoints import Endpoint, parse_nmea_source
 from yolo_bev_ros.settings.ship import ShipSettings
-from yolo_bev_ros.sources.nmea_log import read_nmea_log
-from yolo_bev_ros.sources.nmea_sentences import FRESH_S, ShipInstruments
+from yolo_bev_ros.ship.background import Background, explained, first_of
+from yolo_bev_ros.ship.nmea.framing import SentenceSplitter
+from yolo_bev_ros.ship.nmea.instruments import FRESH_S, ShipInstruments
+from yolo_bev_ros.ship.nmea.log import read_nmea_log
+from yolo_bev_ros.ship.transports import open_link
 
 CHECK_NAME = "NMEA in"
-RETRY_S = 1.0
 CHECK_PERIOD_S = 0.25
 LONGEST_PAUSE_S = 10.0
 
@@ -37,7 +37,7 @@ class NmeaInput:
         self._instruments = ShipInstruments()
         self._background: Background | None = None
         self._shown = shown(self._address or "")
-        self._fault: str | None = None
+        self._reconnection = Reconnection(lambda error: f"{explained(error)}; retrying")
         self._heard_s = dict.fromkeys(("bytes", "sentence", "position"), float("-inf"))
 
     def start(self) -> None:
@@ -51,18 +51,16 @@ class NmeaInput:
 
     async def _stay_connected(self, setting: str) -> None:
         while True:
-            try:
+            with self._reconnection.attempt():
                 address = resolve_address(setting)
                 self._shown, source = shown(address), parse_nmea_source(address)
                 await (self._play(source) if isinstance(source, Path) else self._listen(source))
-            except Exception as error:  # Whatever it was, the watch needs the ship's position back.
-                self._fault = f"{explained(error)}; retrying"
-            await asyncio.sleep(RETRY_S)
+            await asyncio.sleep(self._reconnection.delay_s)
 
     async def _listen(self, endpoint: Endpoint) -> None:
         splitter = SentenceSplitter()
         async with open_link(endpoint, receiving=True) as link:
-            self._fault = None
+            self._reconnection.succeeded()
             while True:
                 sentences = splitter.feed(await link.read())
                 self._heard_s["bytes"] = time.monotonic()
@@ -76,7 +74,7 @@ class NmeaInput:
             await asyncio.sleep(0 if previous_s is None else min(max(record.time_s - previous_s, 0), LONGEST_PAUSE_S))
             previous_s = max(record.time_s, previous_s or record.time_s)
             self._hand_on(replace(record, time_s=self._clock()))
-        self._fault = "the log has ended"
+        self._reconnection.fault = "the log has ended"
         await asyncio.Event().wait()
 
     def _hand_on(self, record: Telemetry | None) -> None:
@@ -89,14 +87,14 @@ class NmeaInput:
         reported = None
         while True:
             await asyncio.sleep(CHECK_PERIOD_S)
-            trouble = self._fault or self._trouble()
+            problem = self._reconnection.fault or self._problem()
             level, message = (
-                (Level.WARN, f"{self._shown}: {trouble}") if trouble else (Level.OK, f"reading {self._shown}")
+                (Level.WARN, f"{self._shown}: {problem}") if problem else (Level.OK, f"reading {self._shown}")
             )
             if (check := Check(CHECK_NAME, level, message)) != reported:
                 self._on_check(reported := check)
 
-    def _trouble(self) -> str | None:
+    def _problem(self) -> str | None:
         fresh = {name for name, heard_s in self._heard_s.items() if time.monotonic() - heard_s < FRESH_S}
         if "position" in fresh:
             return (
