@@ -1,0 +1,4 @@
+# One for each open alert, oldest first.
+
+std_msgs/Header header
+AlertIdentity[] identities
