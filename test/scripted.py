@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from pyproj import Geod
@@ -20,7 +21,7 @@ from yolo_bev_ros.records import (
 )
 from yolo_bev_ros.settings import load_settings
 from yolo_bev_ros.watch import Watch
-from yolo_bev_ros.watch.core import FindsBoxes
+from yolo_bev_ros.watch.camera import FindsBoxes
 
 GEOD = Geod(ellps="WGS84")
 HOME = LatLon(54.0, 7.0)
@@ -37,6 +38,16 @@ def place(east_m, north_m, home=HOME):
 
 def metres_between(first, second):
     return GEOD.inv(first.longitude_deg, first.latitude_deg, second.longitude_deg, second.latitude_deg)[2]
+
+
+@lru_cache(maxsize=16)
+def _to_ned(yaw_deg, pitch_deg):
+    return Rotation.from_euler("ZYX", (yaw_deg, pitch_deg, 0), degrees=True).as_matrix()
+
+
+@lru_cache(maxsize=1)
+def _sea():
+    return np.random.default_rng(0).integers(40, 120, (HEIGHT_PX + 64, WIDTH_PX, 3), np.uint8)
 
 
 class ScriptedDetector(FindsBoxes):
@@ -75,8 +86,13 @@ class Scene:
     drone_m: tuple = (0.0, 0.0)
     velocity_mps: tuple = (0.0, 0.0)
     height_m: float = 40.0
+    deck_m: float = 0.0
+    zoom: float = 1.0
+    """The telemetry does not tell of it."""
     yaw_deg: float = 0.0
     pitch_deg: float = -90.0
+    pictured_aim_deg: tuple | None = None
+    """The yaw and pitch that a late picture shows."""
     yaw_bias_deg: float = 0.0
     fix_error_m: tuple = (0.0, 0.0)
     noise: float = 0.0
@@ -86,20 +102,26 @@ class Scene:
     telemetry: tuple = ("fix", "height", "attitude", "lens")
     rate_hz: float = 10.0
     time_s: float = START_S
+    host_offset_s: float = 0.0
+    """The host's clock, less the drone's."""
+    steady_s: float | None = None
+    """The host's steady clock, if it gives the watch one."""
+    flushes: bool = True
+    """Whether `fly` and `wait` return only once every event has been heard."""
     seed: int = 0
 
     def __post_init__(self):
         self.random = np.random.default_rng(self.seed)
-        self.sea = self.random.integers(40, 120, (HEIGHT_PX + 64, WIDTH_PX, 3), np.uint8)
+        self.sea = _sea().copy()
         self.image = None
         self.detector, self.events, self.frames = ScriptedDetector(), [], 0
         self.start()
 
     def start(self):
         """A new watch, as after a restart."""
-        self.watch = Watch(
-            load_settings(None, {"position.deck_height_m": 0, **self.settings}), self.origin, self.detector
-        )
+        values = {"position.deck_height_m": 0, **self.settings}
+        settings = load_settings(None, {name: value for name, value in values.items() if value is not None})
+        self.watch = Watch(settings, self.origin, self.detector)
         self.watch.add_listener(self.events.append)
 
     @property
@@ -116,23 +138,29 @@ class Scene:
             self.frames += 1
             self.detector.boxes = [box for thing in self.things if (box := self.box_of(thing))]
             image = self.sea[self.frames % 64 :][:HEIGHT_PX] if self.image is None else self.image
-            self.watch.tick(self.time_s)
+            self.watch.tick(self.time_s + self.host_offset_s, self.steady_s)
             result = self.watch.process(Frame(self.time_s, image))
+        if self.flushes:
+            self.watch.flush()
         return result
 
     def wait(self, seconds):
         """Time and telemetry go on, with no frames."""
         for _ in range(round(seconds)):
             self._advance(1.0)
-            self.watch.tick(self.time_s)
+            self.watch.tick(self.time_s + self.host_offset_s, self.steady_s)
+        if self.flushes:
+            self.watch.flush()
 
     def box_of(self, thing):
-        to_ned = Rotation.from_euler("ZYX", (self.yaw_deg, self.pitch_deg, 0), degrees=True)
         offset_m = (thing.north_m - self.drone_m[1], thing.east_m - self.drone_m[0], self.height_m)
-        ahead, right, down = to_ned.inv().apply(offset_m)
-        x, y = np.array((right, down)) / ahead * FOCAL_PX + (WIDTH_PX / 2, HEIGHT_PX / 2) + self._noise(1.0, 2)
-        half_px = thing.length_m / ahead * FOCAL_PX / 2
-        if ahead > 0 and 0 < x < WIDTH_PX and 0 < y < HEIGHT_PX:
+        ahead, right, down = (offset_m @ _to_ned(*(self.pictured_aim_deg or (self.yaw_deg, self.pitch_deg)))).tolist()
+        if ahead <= 0:
+            return None
+        (noise_x, noise_y), px_per_m = self._noise(1.0, 2).tolist(), FOCAL_PX * self.zoom / ahead
+        x, y = right * px_per_m + WIDTH_PX / 2 + noise_x, down * px_per_m + HEIGHT_PX / 2 + noise_y
+        half_px = thing.length_m * px_per_m / 2
+        if 0 < x < WIDTH_PX and 0 < y < HEIGHT_PX:
             return x - half_px, y - half_px, x + half_px, y + half_px, thing.score, thing.class_id
         return None
 
@@ -141,6 +169,7 @@ class Scene:
 
     def _advance(self, step_s):
         self.time_s = time_s = self.time_s + step_s
+        self.steady_s = None if self.steady_s is None else self.steady_s + step_s
         self.drone_m = np.add(self.drone_m, np.multiply(self.velocity_mps, step_s))
         for thing in self.things:
             thing.east_m += thing.velocity_mps[0] * step_s
@@ -148,7 +177,7 @@ class Scene:
         yaw_noise_deg, pitch_noise_deg = self._noise(0.33, 2)
         samples = {
             "fix": Fix(time_s, *place(*(self.drone_m + self.fix_error_m + self._noise(0.5, 2)))),
-            "height": RelativeAltitude(time_s, self.height_m),
+            "height": RelativeAltitude(time_s, self.height_m - self.deck_m),
             "attitude": Attitude(
                 time_s, self.yaw_deg + self.yaw_bias_deg + yaw_noise_deg, self.pitch_deg + pitch_noise_deg
             ),

@@ -60,9 +60,9 @@ def test_someone_found_again_sounds_again(scene, page):
 
     scene.things = [person]
     scene.fly(2)
-    expect(page.locator("#sighting")).to_contain_text("FOUND AGAIN")
     eventually(lambda: heard(page) == "alarm")
-    assert len(scene.alerts) == 1
+    missing, found = scene.alerts
+    assert found.may_be == (missing.id,)
 
 
 def test_a_burst_is_grouped_on_a_tablet_and_a_double_tap_closes_one(scene, console, visit):

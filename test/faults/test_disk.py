@@ -12,7 +12,7 @@ from faults.drone import SETTINGS, Drone
 from faults.namespaces import namespace, require_namespaces
 from ros.flying import ERROR, OK
 
-from yolo_bev_ros.outputs.incident_log import IncidentLog
+from yolo_bev_ros.alerts.incident_log import IncidentLog
 
 
 class Disk:
@@ -36,7 +36,7 @@ class Disk:
     def stored_ids(self):
         copy = shutil.copytree(self.seen_from_here / "yolo_bev_ros", self.path / "copy")  # outside the mount
         with closing(IncidentLog(copy / "incidents.sqlite3")) as log:
-            ids = [alert.id for alert, _ in log.latest()]
+            ids = [entry.event.alert.id for entry in log.latest()]
         shutil.rmtree(copy)
         return ids
 

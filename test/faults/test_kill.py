@@ -16,7 +16,7 @@ from yolo_bev_ros.msg import LatLon
 from yolo_bev_ros.srv import AlertCommand, CloseAlert, RaiseAlert
 
 from benchmarks.ship_equipment import WebhookReceiver
-from yolo_bev_ros.outputs.incident_log import IncidentLog
+from yolo_bev_ros.alerts.incident_log import IncidentLog
 from yolo_bev_ros.records import EventKind
 
 STAYING_M = [(-2, 0), (2, 0)]
@@ -67,7 +67,7 @@ def stored_events(log_file):
 def raised_spots(log_file):
     """Where each alert began. Later it may move to a newcomer, who is taken for the one who has gone from sight."""
     with closing(IncidentLog(log_file, read_only=True)) as log:
-        events = [event for alert, _ in log.latest() for event in log.history(alert.id)]
+        events = [event for entry in log.latest() for event in log.history(entry.event.alert.id)]
         assert not log.damaged_rows
     return [spot_of(event.alert) for event in events if event.kind is EventKind.RAISED and not event.alert.manual]
 

@@ -6,7 +6,7 @@ from pyproj import Geod, Transformer
 from scipy.spatial.transform import Rotation
 
 from yolo_bev_ros.records import Detections
-from yolo_bev_ros.watch.core import FindsBoxes
+from yolo_bev_ros.watch.camera import FindsBoxes
 
 GEOD, TO_ECEF = Geod(ellps="WGS84"), Transformer.from_crs("EPSG:4979", "EPSG:4978")
 PERSON_LAT_LON = (50.0, -4.0)

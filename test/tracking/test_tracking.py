@@ -87,16 +87,16 @@ def test_a_contact_keeps_its_id_through_a_dive_and_a_swing_of_the_camera_and_is_
 
 @settings(max_examples=6)
 @given(seeds, st.sampled_from([-10, 10]), st.sampled_from([-90, -45]))
-def test_opposite_passes_with_10_degrees_of_yaw_bias_are_one_alert(seed, bias_deg, pitch_deg):
+def test_opposite_passes_with_10_degrees_of_yaw_bias_name_the_first_alert(seed, bias_deg, pitch_deg):
     scene = scene_of(Thing(22, 0), drone_m=(0, -110), velocity_mps=(0, 12), pitch_deg=pitch_deg, rate_hz=5)
     scene.random, scene.noise, scene.yaw_bias_deg = np.random.default_rng(seed), 1, bias_deg
     scene.fly(18)
     first_pass_s = scene.alerts[0].last_seen_s
     scene.yaw_deg, scene.velocity_mps = 180, (0, -12)
     scene.fly(12)
-    (alert,) = scene.alerts
-    assert alert.last_seen_s > first_pass_s + 5
-    assert mahalanobis_squared(alert.position, place(22, 0)) < CHI_SQUARE_95
+    first, second = scene.alerts
+    assert (first.last_seen_s, second.may_be) == (first_pass_s, (first.id,))
+    assert all(mahalanobis_squared(alert.position, place(22, 0)) < CHI_SQUARE_95 for alert in (first, second))
 
 
 @pytest.mark.parametrize("first_stays", [True, False])
@@ -180,13 +180,14 @@ def test_fifty_people_are_fifty_alerts():
     assert len(scene.alerts) == 50
 
 
-def test_a_looping_recording_does_not_double_the_alert():
+def test_stamps_that_jump_back_do_not_double_the_alert():
     scene = scene_of(Thing(0, 0, velocity_mps=(0.4, 0)))
     scene.fly(20)
-    scene.time_s, scene.things[0].east_m = scene.time_s - 20, 0
+    scene.time_s -= 20
     scene.fly(3)
     (alert,) = scene.alerts
     assert alert.in_view
+    assert alert.last_seen_s == pytest.approx(scene.time_s)
 
 
 def paint(scene, thing, colour, inset_px=0):
@@ -195,9 +196,9 @@ def paint(scene, thing, colour, inset_px=0):
 
 
 def fly_live(scene, seconds):
-    """With a corner of its picture flickering, so that it does not count as frozen."""
+    """With ripples in a strip of its picture, so that it does not count as frozen."""
     for _ in range(round(seconds * scene.rate_hz)):
-        scene.image[0, 0] ^= 1
+        scene.image[:100] = scene.sea[scene.frames % 64 :][:100]
         scene.fly(0)
 
 
@@ -276,3 +277,14 @@ def test_someone_who_turns_up_far_from_a_lost_person_does_not_pass_in_silence(aw
     scene.things = [Thing(away_m - 12, 0)]
     scene.fly(1)
     assert any(alert.state is AlertState.ACTIVE for alert in scene.alerts) == sounds
+
+
+def test_a_large_box_on_a_boat_alongside_does_not_take_a_swimmers_track():
+    scene = scene_of(person := Thing(0, 0, length_m=1.6), rate_hz=4)
+    scene.fly(2)
+    scene.things = [Thing(2.2, 0, score=0.8, length_m=3.5)]
+    scene.fly(0)
+    assert metres_between(scene.alerts[0].position, place(0, 0)) < 0.1
+    scene.things = [person]
+    scene.fly(2)
+    assert len(scene.alerts) == 1

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from yolo_bev_ros.alerts.clock import ClockReading
+from yolo_bev_ros.alerts.incident_log import Entry, IncidentLog
+from yolo_bev_ros.alerts.journal import default_log_file
+from yolo_bev_ros.alerts.record import Resumable
 from yolo_bev_ros.cli import build_app
 from yolo_bev_ros.datasets.sets import read_sets
 from yolo_bev_ros.detection.class_names import CLASS_NAMES
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.outputs.incident_log import IncidentLog
-from yolo_bev_ros.records import Alert, AlertEvent, AlertState, EventKind, Origin
+from yolo_bev_ros.records import Alert, AlertEvent, AlertSighting, AlertState, EventKind, Origin
+from yolo_bev_ros.tracking.chips import cut_chip
 from yolo_bev_ros.training.data.alerts import export_alerts
-from yolo_bev_ros.watch.journal import default_log_file
-from yolo_bev_ros.watch.picture import cut_chip
 
 
 def write_log(path, states):
@@ -25,7 +27,9 @@ def write_log(path, states):
             chip = {} if name == "by hand" else {"chip_jpeg": jpeg, "chip_box_xyxy": box}
             for state in own_states:
                 alert = Alert(name, Origin.LIVE, state, 1.78e9, 1.78e9, 1.78e9, None, 0.8, **chip)
-                log.append([(AlertEvent(EventKind.CLOSED, 1.78e9, alert), None)])
+                seen = (AlertSighting(name, 1.78e9, "", None, jpeg, box),) if chip else ()
+                resumable = Resumable(ClockReading(1.78e9), 1.78e9, 1.78e9)
+                log.append([Entry(AlertEvent(EventKind.CLOSED, 1.78e9, alert), None, resumable, seen)])
 
 
 def test_closed_alerts_become_frames_at_the_cameras_own_scale(tmp_path):

@@ -30,6 +30,7 @@ STATES = {
     AlertState.ACKNOWLEDGED: "Acknowledged",
     AlertState.RESCUED: "Rescued",
     AlertState.FALSE_ALARM: "False alarm",
+    AlertState.JOINED: "Same person as another alert",
 }
 CLOSED_LISTED = 200
 GLINT_S = 1.0

@@ -18,7 +18,7 @@ from yolo_bev_ros.evaluation.timing import Stopwatch
 from yolo_bev_ros.records import Detections, FloatArray, Frame, Image, LatLon, Origin, Record, Situation
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.truth import TruthFrame
-from yolo_bev_ros.watch import Watch
+from yolo_bev_ros.wiring import Installation
 
 Truth = Callable[[float], TruthFrame | None]
 """Asked once for each frame, in order, with its time. None means that nothing is known of that frame."""
@@ -68,8 +68,9 @@ def evaluate_recording(
     ship, troubles, frames = ShipScorer(match_radius_m), HealthSummary(), 0
     evaluation = Evaluation(BoxScorer(settings.detection.min_score), ship, about={"runtime": tap.runtime})
     started_s = time.perf_counter()
-    with Watch(settings, Origin.REPLAY, tap) as watch:
-        for frames, result in enumerate(watch.run(recording), 1):
+    with Installation(settings, Origin.REPLAY, tap) as installation:
+        watch = installation.watch
+        for frames, result in enumerate(watch.run(installation.with_ship_input(recording)), 1):
             frame, found, situation = result.frame, tap.latest(), watch.situation()
             evaluation.start_s, evaluation.end_s = frame.time_s if frames == 1 else evaluation.start_s, frame.time_s
             true = truth(frame.time_s)

@@ -16,6 +16,7 @@ CHANGE_SIGMA_MPS = 0.08
 """However well the drift was measured, it does not stay the same."""
 WANDER_M2PS = 0.3
 """Waves and swimming, as a random walk."""
+BODY_M, UNSEEN_SWIMMING_MPS = 1.5, 0.3
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ def predict(datum: Datum, time_s: float, weather: Weather) -> Position:
     velocity_mps, velocity_covariance = drift_velocity(datum, weather)
     growth_m2 = velocity_covariance * elapsed_s**2 + np.eye(2) * WANDER_M2PS * abs(elapsed_s)
     return position_at(displaced(datum.position, *velocity_mps * elapsed_s), covariance_m2(datum.position) + growth_m2)
+
+
+def reach_m(unseen_s: float, noise_m: float) -> float:
+    """How far from the expected place someone who was unseen for a moment comes up. Further off is someone else."""
+    return BODY_M + UNSEEN_SWIMMING_MPS * unseen_s + 2 * noise_m
 
 
 def _expected_from(weather: Weather) -> tuple[FloatArray, FloatArray]:

@@ -7,7 +7,8 @@ from yolo_bev_ros.geo.geoid import geoid_height_m
 from yolo_bev_ros.records import Fix, ShipFix
 from yolo_bev_ros.settings.position import PositionSettings
 
-UNSET_DECK_SIGMA_M = 5.0
+UNSET_DECK_SIGMA_M = 18.0
+"""Wide enough for the top deck of a cruise ship."""
 UNSET_ANTENNA_M, UNSET_ANTENNA_SIGMA_M = 10.0, 10.0
 GPS_VERTICAL_SIGMA_M = 5.0
 TIDE_SIGMA_M = 2.0

@@ -34,6 +34,10 @@ COURSE_YAW_SIGMA_DEG = 45.0
 MIN_COURSE_SPEED_MPS = 2.0
 # How quickly a value goes wrong after its last sample.
 FIX_AGEING_MPS, TILT_AGEING_DEGPS, YAW_AGEING_DEGPS = 2.0, 2.0, 5.0
+LATE_PICTURE_SIGMAS = (1.5, 3.0, 5.0)
+"""A picture may be later than it says by several position.timing_sigma_s, and then shows an earlier aim."""
+SHAKE_DEG = 1.5
+"""Less than this between two attitudes is noise, not a turn."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,9 @@ class PoseEstimate:
     located: bool
     height: Height
     doubts: tuple[str, ...]
-
-    def is_no_better_than(self, other: "PoseEstimate") -> bool:
-        return (self.located, -len(self.pose.assumed)) <= (other.located, -len(other.pose.assumed))
+    speed_mps: float = 0.0
+    turn_deg: float = 0.0
+    """How far the camera has just turned. If the picture is late, its aim is wrong by up to this much."""
 
 
 class _Aim(NamedTuple):
@@ -77,6 +81,7 @@ class PoseEstimator:
         motion = motion_at(self._timelines[Fix], time_s, trust.stale_after_s)
         height = height_above_sea(trust, self._relative_altitude_m(time_s), motion.fix if motion else None, ship)
         aim = self._aim(time_s, motion)
+        yaw_turn_deg, tilt_turn_deg = self._recent_turn_deg(time_s, aim)
         lens, quality, lens_doubt = self._lens(time_s, width_px, height_px)
         flight = motion or Motion(Fix(time_s, 0.0, 0.0), 0.0, 0.0, 0.0)
         pose = Pose(
@@ -92,13 +97,28 @@ class PoseEstimator:
                 flight.fix.horizontal_sigma_m or trust.fix_sigma_m, flight.age_s * FIX_AGEING_MPS
             ),
             height_sigma_m=height.sigma_m,
-            yaw_sigma_deg=aim.yaw_sigma_deg,
-            tilt_sigma_deg=aim.tilt_sigma_deg,
+            yaw_sigma_deg=math.hypot(aim.yaw_sigma_deg, yaw_turn_deg),
+            tilt_sigma_deg=math.hypot(aim.tilt_sigma_deg, tilt_turn_deg),
             focal_sigma_ratio=FOCAL_SIGMA_RATIOS[quality],
             timing_sigma_m=(flight.east_mps * trust.timing_sigma_s, flight.north_mps * trust.timing_sigma_s),
             assumed=("height",) * height.assumed + aim.assumed + ("lens",) * (quality == "assumed"),
         )
-        return PoseEstimate(pose, motion is not None, height, height.doubts + ((lens_doubt,) if lens_doubt else ()))
+        doubts = height.doubts + ((lens_doubt,) if lens_doubt else ())
+        turn_deg = math.hypot(yaw_turn_deg, tilt_turn_deg)
+        return PoseEstimate(pose, motion is not None, height, doubts, flight.speed_mps, turn_deg)
+
+    def _recent_turn_deg(self, time_s: float, aim: _Aim) -> tuple[float, float]:
+        """The most that yaw and pitch differ from what they were when a late picture may have been exposed."""
+        yaw_deg = pitch_deg = 0.0
+        for sigmas in () if "tilt" in aim.assumed else LATE_PICTURE_SIGMAS:
+            earlier_s = time_s - sigmas * self._trust.timing_sigma_s
+            if (earlier := self._timelines[Attitude].earliest(earlier_s)) and earlier_s <= earlier.time_s <= time_s:
+                pitch_deg = max(pitch_deg, abs(aim.pitch_deg - earlier.pitch_deg))
+                if aim.yaw_deg is not None and earlier.yaw_deg is not None:
+                    # Looking straight down, yaw and roll are one turn, which may be shared between them in any way.
+                    roll_deg = (aim.roll_deg - earlier.roll_deg) * math.sin(math.radians(aim.pitch_deg))
+                    yaw_deg = max(yaw_deg, abs((aim.yaw_deg - earlier.yaw_deg - roll_deg + 180) % 360 - 180))
+        return yaw_deg * (yaw_deg > SHAKE_DEG), pitch_deg * (pitch_deg > SHAKE_DEG)
 
     def _around(self, kind: type, time_s: float) -> tuple[Any, Any, float, float] | None:
         return self._timelines[kind].around(time_s, self._trust.stale_after_s)

@@ -1,13 +1,18 @@
 """Whether a position lies in an exclusion zone."""
 
+import math
+
 import cv2
 import numpy as np
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.geo.earth import offset_m
+from yolo_bev_ros.geo.earth import WGS84, covariance_m2, offset_m
 from yolo_bev_ros.records import Position, Zone
+from yolo_bev_ros.records.places import CHI_SQUARE_95
 
 MAX_ZONES, MAX_CORNERS, MAX_NAME_LENGTH = 100, 500, 200
+RASTER_PX = 256
+LEAST_M_PER_DEG_OF_LATITUDE = 110_000.0
 
 
 def check_zones(zones: tuple[Zone, ...]) -> None:
@@ -24,8 +29,38 @@ def check_zones(zones: tuple[Zone, ...]) -> None:
             raise InputError(f"zone {zone.name!r} has a corner that is no latitude and longitude")
 
 
-def is_inside(position: Position, zone: Zone) -> bool:
-    """A position too vague to tell, with an ellipse wider than the zone, is not inside."""
-    corners_m = np.array([offset_m(zone.corners[0], corner) for corner in zone.corners], np.float32)
-    inside = cv2.pointPolygonTest(corners_m, offset_m(zone.corners[0], position), measureDist=False) >= 0
-    return inside and position.ellipse_95[0] <= np.ptp(corners_m, axis=0).max()
+class ZoneShape:
+    """A zone's outline in metres, worked out once so that testing a position is cheap."""
+
+    def __init__(self, zone: Zone) -> None:
+        self.zone, self._origin = zone, zone.corners[0]
+        latitudes_deg, longitudes_deg = np.transpose(zone.corners)
+        from_latitudes_deg, from_longitudes_deg = np.tile(self._origin, (len(zone.corners), 1)).T
+        bearings_deg, _, ranges_m = WGS84.inv(from_longitudes_deg, from_latitudes_deg, longitudes_deg, latitudes_deg)
+        bearings_rad = np.radians(bearings_deg)
+        self._corners_m = np.column_stack((np.sin(bearings_rad), np.cos(bearings_rad))) * ranges_m[:, None]
+        self._reach_m = float(ranges_m.max())
+        self.inner_radius_m = self._inner_radius_m()
+        """Of the largest circle that fits inside."""
+
+    def holds(self, position: Position) -> bool:
+        """Whether the whole of the position's 95% ellipse is inside."""
+        if abs(position.latitude_deg - self._origin.latitude_deg) * LEAST_M_PER_DEG_OF_LATITUDE > self._reach_m:
+            return False
+        place_m = offset_m(self._origin, position)
+        if math.hypot(*place_m) > self._reach_m:
+            return False
+        # Measured in the position's own sigmas, its ellipse is a circle.
+        root_m = np.linalg.cholesky(covariance_m2(position) + np.eye(2) * 1e-6)
+        corners = np.linalg.solve(root_m, (self._corners_m - place_m).T).T
+        inside_by = cv2.pointPolygonTest(np.ascontiguousarray(corners, np.float32), (0, 0), measureDist=True)
+        return inside_by >= math.sqrt(CHI_SQUARE_95)
+
+    def _inner_radius_m(self) -> float:
+        """From a drawing of the zone. One too thin to draw has half its width."""
+        corners_m = self._corners_m.astype(np.float32)
+        width_m = min(cv2.minAreaRect(corners_m)[1])
+        m_per_px = max(float(np.ptp(corners_m, axis=0).max()), 1e-3) / RASTER_PX
+        mask = np.zeros((RASTER_PX + 3, RASTER_PX + 3), np.uint8)
+        cv2.fillPoly(mask, [np.round((corners_m - corners_m.min(0)) / m_per_px + 1).astype(np.int32)], 1)
+        return min(float(cv2.distanceTransform(mask, cv2.DIST_L2, 5).max()) * m_per_px, width_m / 2)

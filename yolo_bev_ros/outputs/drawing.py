@@ -50,6 +50,8 @@ def _contact_mark(mark: Mark, contact: Contact) -> Mark:
         return mark._replace(label=f"MOB {contact.alert_id or contact.id}", colour=RED)
     if contact.state is ContactState.SUPPRESSED:
         return mark._replace(label=f"#{contact.id} suppressed: {contact.suppressed_because}", colour=GREY)
+    if contact.state is ContactState.POSSIBLE:
+        return mark._replace(label=f"#{contact.id} possible")
     if contact.state is ContactState.MUTED:
         return mark._replace(label=f"#{contact.id} closed", colour=GREY)
     return mark._replace(label=f"#{contact.id} {mark.label}")

@@ -3,10 +3,19 @@
 Times are seconds since the Unix epoch (or of simulated time). None means unknown; NaN is never stored.
 """
 
-from yolo_bev_ros.records.alerts import Alert, AlertEvent, AlertState, Contact, ContactState, EventKind, Origin
+from yolo_bev_ros.records.alerts import (
+    Alert,
+    AlertEvent,
+    AlertSighting,
+    AlertState,
+    Contact,
+    ContactState,
+    EventKind,
+    Origin,
+)
 from yolo_bev_ros.records.health import Check, Level
 from yolo_bev_ros.records.places import Datum, LatLon, Pose, Position, SearchPlan, Zone
-from yolo_bev_ros.records.reports import FrameResult, Ship, Situation
+from yolo_bev_ros.records.reports import CameraState, FrameResult, Ship, Situation
 from yolo_bev_ros.records.telemetry import (
     AltitudeDatum,
     Attitude,
@@ -21,6 +30,7 @@ from yolo_bev_ros.records.telemetry import (
     Telemetry,
     Wind,
 )
+from yolo_bev_ros.records.tracks import Chip, ContactReport, Observation, TrackState
 from yolo_bev_ros.records.vision import PERSON, Detections, FloatArray, Frame, Image
 
 Record = Frame | Telemetry
@@ -29,12 +39,16 @@ __all__ = [
     "PERSON",
     "Alert",
     "AlertEvent",
+    "AlertSighting",
     "AlertState",
     "AltitudeDatum",
     "Attitude",
     "Calibration",
+    "CameraState",
     "Check",
+    "Chip",
     "Contact",
+    "ContactReport",
     "ContactState",
     "Current",
     "Datum",
@@ -49,6 +63,7 @@ __all__ = [
     "Image",
     "LatLon",
     "Level",
+    "Observation",
     "Origin",
     "Pose",
     "Position",
@@ -60,6 +75,7 @@ __all__ = [
     "ShipHeading",
     "Situation",
     "Telemetry",
+    "TrackState",
     "Wind",
     "Zone",
 ]

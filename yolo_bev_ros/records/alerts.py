@@ -26,6 +26,21 @@ class AlertState(str, Enum):
     ACKNOWLEDGED = "acknowledged"
     RESCUED = "rescued"
     FALSE_ALARM = "false_alarm"
+    JOINED = "joined"
+    """The operator found it to be the same person as the alert `joined_to`, which carries on for both."""
+    POSSIBLE = "possible"
+    """A possible contact: it has too little evidence to sound, and waits for someone to look."""
+    DISMISSED = "dismissed"
+    """A possible contact that someone has looked at and let go."""
+
+    @property
+    def is_open(self) -> bool:
+        return self in (AlertState.ACTIVE, AlertState.ACKNOWLEDGED)
+
+    @property
+    def has_sounded(self) -> bool:
+        """False for possible contacts, which the ship's alarm systems never hear of."""
+        return self not in (AlertState.POSSIBLE, AlertState.DISMISSED)
 
 
 class EventKind(str, Enum):
@@ -34,15 +49,25 @@ class EventKind(str, Enum):
     CLOSED = "closed"
     REOPENED = "reopened"
     RESIGHTED = "resighted"
-    """Someone long out of sight, or reported by hand, is in view. The alert sounds again."""
+    """Found only in incident logs of format 1, whose cameras took alerts up again by themselves."""
     RESTORED = "restored"
     """The alert was already open: after a restart, or when a listener joins."""
     UPDATED = "updated"
     """Once a second while it is open, with its current position."""
+    # The rest are for the incident log. Listeners hear them as UPDATED.
+    POSSIBLE = "possible"
+    DISMISSED = "dismissed"
+    SELECTED = "selected"
+    SAME_PERSON = "same_person"
+    """Another alert was joined to this one."""
+    SOMEONE_ELSE = "someone_else"
+    UNDONE = "undone"
+    """One of the last two answers was taken back."""
 
 
 class ContactState(str, Enum):
     TENTATIVE = "tentative"
+    POSSIBLE = "possible"
     ALERTED = "alerted"
     MUTED = "muted"
     """Its alert was closed."""
@@ -53,6 +78,8 @@ class ContactState(str, Enum):
 
 
 class Contact(NamedTuple):
+    """Something that a camera tracks, and what the ship makes of it."""
+
     id: int
     class_name: str
     state: ContactState
@@ -66,10 +93,13 @@ class Contact(NamedTuple):
     """From the drone; all that is known of something near the horizon."""
     alert_id: str | None = None
     suppressed_because: str | None = None
+    camera_id: str = ""
 
 
 @dataclass(frozen=True)
 class Alert:
+    """A person to recover, at one moment. A possible contact has the same form, in a state of its own."""
+
     id: str
     """Eight hexadecimal digits; different drones and runs give different ones."""
     origin: Origin
@@ -92,10 +122,23 @@ class Alert:
     chip_jpeg: bytes = field(default=b"", repr=False)
     chip_box_xyxy: Box | None = None
     """Where the person is in the chip."""
+    may_be: tuple[str, ...] = ()
+    """The open alerts whose missing person this may be, the likeliest first. The operator has yet to answer."""
+    ruled_out: tuple[str, ...] = ()
+    """Those of which the operator has answered "Someone else"."""
+    joined_to: str | None = None
+    joined: tuple[str, ...] = ()
+    """The alerts that the operator has joined to this one."""
+    selected: bool = False
+    """Whether the datum and the search plan are for this alert."""
+    camera_id: str | None = None
+    """Of the latest sighting. None if no camera has seen the person, so that last_seen_s is the time of the fall."""
+    note: str = ""
+    """What the officer should know of the position or the evidence."""
 
     @property
     def is_open(self) -> bool:
-        return self.state in (AlertState.ACTIVE, AlertState.ACKNOWLEDGED)
+        return self.state.is_open
 
     @property
     def is_test(self) -> bool:
@@ -103,7 +146,21 @@ class Alert:
 
 
 @dataclass(frozen=True)
+class AlertSighting:
+    """A picture of an alert's person, with when, where and by which camera it was taken."""
+
+    alert_id: str
+    time_s: float
+    camera_id: str
+    position: Position | None
+    chip_jpeg: bytes = field(repr=False)
+    chip_box_xyxy: Box | None
+
+
+@dataclass(frozen=True)
 class AlertEvent:
+    """Something that happened to an alert, and the alert as it then was."""
+
     kind: EventKind
     time_s: float
     alert: Alert

@@ -19,6 +19,7 @@ class FrameResult:
     pose: Pose | None
     model_fault: str | None = None
     """Why the frame could not be searched. Its lack of detections then means nothing."""
+    camera_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,19 @@ class Ship:
     latitude_deg: float
     longitude_deg: float
     heading_deg: float | None
+    course_deg: float | None = None
+    """Over the ground; None while she hardly moves."""
+    speed_mps: float = 0.0
+
+
+@dataclass(frozen=True)
+class CameraState:
+    """Where one camera is, and what it sees now. The fields are as in Situation."""
+
+    id: str
+    pose: Pose | None
+    footprint: tuple[LatLon, ...]
+    searching: bool
 
 
 @dataclass(frozen=True)
@@ -45,3 +59,13 @@ class Situation:
     zones: tuple[Zone, ...]
     search_plan: SearchPlan | None
     checks: tuple[Check, ...]
+    possible_contacts: tuple[Alert, ...] = ()
+    useless_zones: tuple[str, ...] = ()
+    """The names of zones narrower than a position's ellipse, in which people therefore still alert."""
+    cameras: tuple[CameraState, ...] = ()
+    """`drone` and `footprint` are those of the first."""
+
+    @property
+    def selected(self) -> Alert | None:
+        """The alert that the datum and the search plan are for."""
+        return next((alert for alert in self.alerts if alert.selected), None)

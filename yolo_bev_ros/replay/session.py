@@ -29,12 +29,10 @@ from yolo_bev_ros.replay.pacing import paced, ticking
 from yolo_bev_ros.replay.recorder import Recorder
 from yolo_bev_ros.replay.summary import Summary
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.ship.nmea.input import with_ship_input
-from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.sources.read_ahead import read_ahead
 from yolo_bev_ros.sources.recordings import Recording
-from yolo_bev_ros.watch import Watch
-from yolo_bev_ros.watch.core import FindsBoxes
+from yolo_bev_ros.watch.camera import FindsBoxes
+from yolo_bev_ros.wiring import Installation
 
 CHECKUP_EVERY_S = 1.0
 ONE_PICTURE = "one picture raises no alert, as that takes evidence over time; what it shows is in the tracks"
@@ -66,21 +64,20 @@ class Replay:
         self._events: deque[AlertEvent] = deque()
         self._tracks = TrackRecorder(Origin.REPLAY, keep_tentative=self._is_still)
         self._summary = Summary(recording.name, recording.topics)
-        with ExitStack() as parts:
-            self._detector = detector or (_StillDetector if self._is_still else Detector)(settings.detection)
-            self.watch = parts.enter_context(Watch(settings, Origin.REPLAY, self._detector))
-            self._ship = ShipSystems(settings.ship, self._note_link)
-            parts.callback(self._ship.close)
-            self.watch.add_listener(self._ship.send)
+        self._detector = detector or (_StillDetector if self._is_still else Detector)(settings.detection)
+        with ExitStack() as starting:
+            installation = Installation(settings, Origin.REPLAY, self._detector, on_link_check=self._note_link)
+            self._installation, self.watch = starting.enter_context(installation), installation.watch
+            installation.start_ship_outputs()
             self.watch.add_listener(self._note_event)
-            self.console_url = self._start_console(parts) if settings.console.enabled else None
-            self._parts = parts.pop_all()
+            self.console_url = installation.start_console()
+            starting.pop_all()
 
     def __enter__(self) -> "Replay":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._parts.close()
+        self._installation.close()
 
     @property
     def link_warnings(self) -> list[str]:
@@ -118,7 +115,7 @@ class Replay:
                 time.sleep(0.2)  # an endless wait would miss a signal that lands on another thread
 
     def _results(self, rate: float) -> Generator[FrameResult, None, None]:
-        records = with_ship_input(self._recording, self._settings.ship, self._note_link)
+        records = self._installation.with_ship_input(self._summary.noting_telemetry(self._recording))
         if self._recording.kind != "stream":
             records = read_ahead(_looked_at(records, self._detector))
         yield from self.watch.run(paced(records, rate) if rate else records)
@@ -151,6 +148,8 @@ class Replay:
 
     def _write_results(self, folder: Path) -> None:
         summary = self._summary
+        self.watch.settle()
+        summary.possible_contacts = self.watch.possible_contacts()
         summary.alerts, summary.tracks = self.watch.alerts(), self._tracks.tracks()
         summary.notes = self._recording.notes + [ONE_PICTURE] * self._is_still
         write_exports(folder, summary.alerts, summary.tracks, self.watch.search_plan())
@@ -165,8 +164,3 @@ class Replay:
         # A link's state depends on the wall clock, so it reaches the output bag only where a person is watching.
         if self._settings.console.enabled:
             self.watch.report(check)
-
-    def _start_console(self, parts: ExitStack) -> str | None:
-        from yolo_bev_ros.console import Console  # Slow to import, and seldom wanted.
-
-        return parts.enter_context(Console(self.watch, self._settings.console)).url

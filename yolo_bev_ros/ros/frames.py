@@ -14,9 +14,9 @@ from yolo_bev_ros.outputs.messages import (
     jpeg_message,
 )
 from yolo_bev_ros.records import Frame, FrameResult
+from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.newest import NewestWorker
 from yolo_bev_ros.ros.publishers import Publishers
-from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.settings.node import NodeSettings
 from yolo_bev_ros.watch import Watch
 
@@ -31,10 +31,10 @@ class FramePipeline:
     """Decoding, detection and drawing have a thread each, so that neither of the others holds detection up."""
 
     def __init__(
-        self, watch: Watch, detector: Detector, settings: NodeSettings, publishers: Publishers, troubles: Troubles
+        self, watch: Watch, detector: Detector, settings: NodeSettings, publishers: Publishers, faults: FaultLog
     ) -> None:
         self._watch, self._detector, self._settings = watch, detector, settings
-        self._publishers, self._troubles = publishers, troubles
+        self._publishers, self._faults = publishers, faults
         self._drawing = NewestWorker("drawing", self._draw)
         self._detection = NewestWorker("detection", self._detect)
         self._decoding = NewestWorker("decoding", self._decode)
@@ -51,7 +51,7 @@ class FramePipeline:
 
     def _decode(self, job: tuple[Callable[[], Frame], Message]) -> None:
         decode, image_header = job
-        with self._troubles.guard(SKIPPED):
+        with self._faults.guard(SKIPPED):
             self._hand_over(decode(), image_header)
 
     def _hand_over(self, frame: Frame, image_header: Message) -> None:
@@ -62,7 +62,7 @@ class FramePipeline:
 
     def _detect(self, job: tuple[Frame, Message]) -> None:
         frame, image_header = job
-        with self._troubles.guard(SKIPPED):
+        with self._faults.guard(SKIPPED):
             result = self._watch.process(frame)
             if not result.model_fault:  # an empty list would say that nobody is there
                 self._publishers.publish(Output.DETECTIONS, detections_message(result, image_header))
@@ -73,7 +73,7 @@ class FramePipeline:
 
     def _draw(self, job: tuple[FrameResult, Message]) -> None:
         (result, image_header), next_s = job, time.monotonic() + 1 / self._settings.annotated_fps
-        with self._troubles.guard("the annotated image"):
+        with self._faults.guard("the annotated image"):
             picture = annotated_picture(result, self._watch.origin, self._settings.annotated_width_px)
             for output, as_message in ANNOTATED_FORMS.items():
                 if self._publishers.is_heard(output):

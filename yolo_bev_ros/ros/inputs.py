@@ -13,10 +13,10 @@ from rosbags.serde import SerdeError
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.records import Check, Level
+from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.player import PLAYER_NAMES
 from yolo_bev_ros.ros.transport import lost_images_advice
-from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.ros.wire import decode, qos, subscribe
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages import ROLE_TYPES, Role, Topic, TopicChoice, choose_topics
@@ -47,8 +47,8 @@ class _Feed:
 
 
 class Inputs:
-    def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], troubles: Troubles, log: Log) -> None:
-        self._node, self._on_message, self._troubles, self._log = node, on_message, troubles, log
+    def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], faults: FaultLog, log: Log) -> None:
+        self._node, self._on_message, self._faults, self._log = node, on_message, faults, log
         self._feeds: dict[Role, _Feed] = {}
         self._large_topics: set[str] = set()
         self.from_a_player = False
@@ -101,7 +101,7 @@ class Inputs:
         self._log.info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
 
     def _receive(self, topic: Topic, cdr: bytes) -> None:
-        with self._troubles.guard(topic.name):
+        with self._faults.guard(topic.name):
             if feed := self._feeds.get(topic.role):
                 feed.heard_s, feed.was_heard = time.monotonic(), True
             if len(cdr) > LARGE_MESSAGE_BYTES:

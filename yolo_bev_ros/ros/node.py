@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from yolo_bev_ros.console import Console
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message
 from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
+from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.frames import FramePipeline
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
 from yolo_bev_ros.ros.log import Log
@@ -18,76 +18,68 @@ from yolo_bev_ros.ros.parameters import declare_settings
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.reporter import Reporter
 from yolo_bev_ros.ros.services import Services
-from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.ship.nmea.input import NmeaInput
-from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.sources.messages import MessageConverter, Topic
 from yolo_bev_ros.sources.video import VideoLink, is_stream
-from yolo_bev_ros.watch import Watch
+from yolo_bev_ros.wiring import Installation
 
 GRAPH_PERIOD_S = 0.2
 
 
 class DetectNode:
+    """The ROS door of one watch."""
+
     def __init__(self, node: Node, settings: Settings, detector: Detector, problems: list[str]) -> None:
         """`problems` are those of the parameters."""
         self._node, self._settings, self._detector = node, settings, detector
         self._log = Log(node.get_logger())
         declare_settings(node, settings)
-        self._troubles = Troubles(self._log)
+        self._faults = FaultLog(self._log)
         self._converter = MessageConverter(self._settings)
-        self._inputs = Inputs(node, self._on_message, self._troubles, self._log)
+        self._inputs = Inputs(node, self._on_message, self._faults, self._log)
         self._origin = _origin(self._settings, self._uses_sim_time())
         self._clock_moved = 0, time.monotonic()
-        with ExitStack() as running:
-            self._watch = running.enter_context(
-                Watch(self._settings, self._origin, self._detector, name=self._node.get_namespace())
-            )
+        with ExitStack() as starting:
+            name = self._node.get_namespace()
+            self._installation = starting.enter_context(Installation(settings, self._origin, detector, name))
+            self._watch = self._installation.watch
             self._report_parameters(problems)
-            self._start_outputs(running)
-            self._start_links(running)
-            self._running = running.pop_all()
-        Services(node, self._watch, self._troubles)
+            self._start_outputs(self._installation.parts)
+            self._start_links(self._installation.parts)
+            starting.pop_all()
+        Services(node, self._watch, self._faults)
         self._node.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._log.info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
         self._look_around()
 
     def close(self) -> None:
-        self._running.close()
+        self._installation.close()
         self._node.destroy_node()
 
     def _report_parameters(self, problems: list[str]) -> None:
         message = "; ".join(problems) + ". Defaults are used instead" if problems else "all accepted"
         check = Check("parameters", Level.ERROR if problems else Level.OK, message)
         self._watch.report(check)
-        self._troubles.log_changes([check])
+        self._faults.log_changes([check])
 
     def _start_outputs(self, running: ExitStack) -> None:
-        ship_systems = ShipSystems(self._settings.ship, self._watch.report)
-        running.callback(ship_systems.close)
-        self._watch.add_listener(ship_systems.send)
-        ship_systems.repeat_closings(self._watch.alerts())
         publishers = Publishers(self._node)
-        reporter = Reporter(self._watch, publishers, self._troubles, self._log, self._now_s, self._node.get_namespace())
+        reporter = Reporter(self._watch, publishers, self._faults, self._log, self._now_s, self._node.get_namespace())
         reporter.start()
         running.callback(reporter.stop)
-        self._frames = FramePipeline(self._watch, self._detector, self._settings.node, publishers, self._troubles)
+        self._installation.start_ship_outputs()
+        self._frames = FramePipeline(self._watch, self._detector, self._settings.node, publishers, self._faults)
         running.callback(self._frames.stop)
 
     def _start_links(self, running: ExitStack) -> None:
         settings, report = self._settings, self._watch.report
         link_type = _FileLink if _plays_a_file(settings) and self._origin is not Origin.LIVE else VideoLink
         self._video_link = link_type(settings.video, self._on_record, report, self._records_now_s)
-        for link in (self._video_link, NmeaInput(settings.ship, self._on_record, report, self._records_now_s)):
-            link.start()
-            running.callback(link.stop)
-        if settings.console.enabled:
-            console = Console(self._watch, settings.console, self._video_link, self._node.get_namespace().strip("/"))
-            console.start()
-            running.callback(console.stop)
-            if console.url:
-                self._log.info(f"console: {console.url}")
+        self._video_link.start()
+        running.callback(self._video_link.stop)
+        self._installation.start_ship_input(self._on_record, self._records_now_s)
+        if url := self._installation.start_console(self._video_link):
+            self._log.info(f"console: {url}")
 
     def _on_message(self, topic: Topic, message: Message) -> None:
         if topic.role == "image":
@@ -104,7 +96,7 @@ class DetectNode:
             self._watch.feed(record)
 
     def _look_around(self) -> None:
-        with self._troubles.guard("finding the topics"):
+        with self._faults.guard("finding the topics"):
             # An address typed into the console takes the image topic's place, like one that was configured.
             video = self._settings.video.model_copy(update={"address": self._video_link.address_shown or None})
             self._watch.report(self._inputs.refresh(self._settings.model_copy(update={"video": video})))

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from yolo_bev_ros.outputs.messages import Output, SituationMessages, alert_message
 from yolo_bev_ros.records import AlertEvent, EventKind
+from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.publishers import Publishers
-from yolo_bev_ros.ros.troubles import Troubles
 from yolo_bev_ros.watch import Watch
 
 TICK_S = 0.1
@@ -24,19 +24,22 @@ class Reporter:
         self,
         watch: Watch,
         publishers: Publishers,
-        troubles: Troubles,
+        faults: FaultLog,
         log: Log,
         clock: Callable[[], float],
         namespace: str,
     ) -> None:
-        self._watch, self._publishers, self._troubles = watch, publishers, troubles
+        self._watch, self._publishers, self._faults = watch, publishers, faults
         self._log, self._clock = log, clock
         self._messages = SituationMessages(namespace)
         self._changed = threading.Event()
+        self._standings: dict[str, object] = {}
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="reporter", daemon=True)
 
     def start(self) -> None:
+        # Restored alerts are aged by the first tick, which must come before they are published and before any frame.
+        self._watch.tick(self._clock(), _steady_s())
         self._watch.add_listener(self._on_event)
         self._thread.start()
 
@@ -46,8 +49,12 @@ class Reporter:
         self._thread.join()
 
     def _on_event(self, event: AlertEvent) -> None:
+        standing = event.alert.selected, event.alert.may_be, event.alert.joined
+        if self._standings.get(event.alert.id, standing) != standing:
+            self._changed.set()
+        self._standings[event.alert.id] = standing
         if event.kind is not EventKind.UPDATED:
-            with self._troubles.guard("publishing an alert"):
+            with self._faults.guard("publishing an alert"):
                 self._changed.set()
                 self._publishers.publish(Output.ALERT, alert_message(event.alert, event.kind))
                 self._log.warning(describe(event))
@@ -57,20 +64,20 @@ class Reporter:
         while not self._stopping:
             changed = self._changed.wait(min(TICK_S, due_s - time.monotonic()))
             self._changed.clear()
-            with self._troubles.guard("the watch's tick"):
+            with self._faults.guard("the watch's tick"):
                 self._watch.tick(self._clock(), _steady_s())
             if changed or time.monotonic() >= due_s:
                 due_s = time.monotonic() + SITUATION_PERIOD_S
-                with self._troubles.guard("publishing the situation"):
+                with self._faults.guard("publishing the situation"):
                     self._publish_situation(log=time.monotonic() - started_s > DISCOVERY_S)
 
     def _publish_situation(self, log: bool) -> None:
-        self._watch.report(self._troubles.faults_check())
+        self._watch.report(self._faults.faults_check())
         situation = self._watch.situation()
         for output, message in self._messages.messages(situation, self._publishers.is_heard(Output.MARKERS)):
             self._publishers.publish(output, message)
         if log:
-            self._troubles.log_changes(situation.checks)
+            self._faults.log_changes(situation.checks)
 
 
 def _steady_s() -> float:
@@ -88,4 +95,8 @@ def describe(event: AlertEvent) -> str:
         words.append("position unknown")
     if alert.range_m is not None and alert.bearing_deg is not None:
         words.append(f"({alert.range_m:.0f} m from the ship, bearing {round(alert.bearing_deg) % 360:03})")
+    if alert.joined_to:
+        words.append(f"(the same person as {alert.joined_to})")
+    elif alert.may_be and alert.is_open:
+        words.append(f"(may be {' or '.join(alert.may_be)})")
     return " ".join(words)

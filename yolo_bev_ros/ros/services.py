@@ -10,8 +10,9 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message, seconds
 from yolo_bev_ros.outputs.exports import plan_gpx, plan_qgc
 from yolo_bev_ros.outputs.messages import alert_message, search_plan_message
+from yolo_bev_ros.outputs.messages.identities import sighting_message
 from yolo_bev_ros.records import Alert, AlertState, LatLon, Zone
-from yolo_bev_ros.ros.troubles import Troubles
+from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.wire import as_rclpy, ros_type
 from yolo_bev_ros.watch import Watch
 
@@ -19,6 +20,13 @@ SERVICE_TYPES = {
     "acknowledge": "yolo_bev_ros/srv/AlertCommand",
     "close": "yolo_bev_ros/srv/CloseAlert",
     "reopen": "yolo_bev_ros/srv/AlertCommand",
+    "same_person": "yolo_bev_ros/srv/SamePerson",
+    "someone_else": "yolo_bev_ros/srv/AlertCommand",
+    "undo": "yolo_bev_ros/srv/AlertCommand",
+    "select": "yolo_bev_ros/srv/AlertCommand",
+    "dismiss_possible": "yolo_bev_ros/srv/AlertCommand",
+    "raise_possible": "yolo_bev_ros/srv/AlertCommand",
+    "get_sightings": "yolo_bev_ros/srv/GetSightings",
     "raise": "yolo_bev_ros/srv/RaiseAlert",
     "standby": "std_srvs/srv/SetBool",
     "set_zones": "yolo_bev_ros/srv/SetZones",
@@ -30,14 +38,16 @@ Reply = dict[str, Any]
 
 
 class Services:
-    def __init__(self, node: Node, watch: Watch, troubles: Troubles) -> None:
-        self._watch, self._troubles = watch, troubles
+    """Answers each service under mob/ by calling the watch."""
+
+    def __init__(self, node: Node, watch: Watch, faults: FaultLog) -> None:
+        self._watch, self._faults = watch, faults
         for name, type_name in SERVICE_TYPES.items():
             node.create_service(ros_type(type_name), f"mob/{name}", partial(self._answer, getattr(self, f"_{name}")))
 
     def _answer(self, command: Callable[[Message], Reply], request: Message, response: Message) -> Message:
         response.message = "the command failed; the node's log says why"
-        with self._troubles.guard("a service"):
+        with self._faults.guard("a service"):
             try:
                 reply = {"success": True, "message": "", **command(request)}
             except InputError as error:
@@ -56,6 +66,27 @@ class Services:
 
     def _reopen(self, request: Message) -> Reply:
         return _with_alert(self._watch.reopen(request.id))
+
+    def _same_person(self, request: Message) -> Reply:
+        return _with_alert(self._watch.same_person(request.id, request.other_id or None))
+
+    def _someone_else(self, request: Message) -> Reply:
+        return _with_alert(self._watch.someone_else(request.id))
+
+    def _undo(self, request: Message) -> Reply:
+        return _with_alert(self._watch.undo(request.id))
+
+    def _select(self, request: Message) -> Reply:
+        return _with_alert(self._watch.select(request.id))
+
+    def _dismiss_possible(self, request: Message) -> Reply:
+        return _with_alert(self._watch.dismiss_possible(request.id))
+
+    def _raise_possible(self, request: Message) -> Reply:
+        return _with_alert(self._watch.raise_possible(request.id))
+
+    def _get_sightings(self, request: Message) -> Reply:
+        return {"sightings": [as_rclpy(sighting_message(seen)) for seen in self._watch.sightings(request.id)]}
 
     def _raise(self, request: Message) -> Reply:
         place = _lat_lon(request.place)

@@ -6,7 +6,11 @@ from dataclasses import replace
 from yolo_bev_ros import notation
 from yolo_bev_ros.records import Alert, AlertState, Fix, Position
 
-OPENINGS = {AlertState.RESCUED: "Rescued: man overboard", AlertState.FALSE_ALARM: "False alarm: man overboard"}
+OPENINGS = {
+    AlertState.JOINED: "Same person as another alert: man overboard",
+    AlertState.RESCUED: "Rescued: man overboard",
+    AlertState.FALSE_ALARM: "False alarm: man overboard",
+}
 
 
 def position_of(alert: Alert) -> Position | None:

@@ -1,1 +1,1 @@
-"""Sightings become contacts, and contacts become alerts."""
+"""One camera: whether its picture is usable, its tracks and their evidence. It knows nothing of alerts."""

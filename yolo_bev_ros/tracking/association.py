@@ -12,8 +12,11 @@ from yolo_bev_ros.records import FloatArray
 GATE = 13.8
 """The squared Mahalanobis distance that holds 99.9% of true matches."""
 NEIGHBOURS = 6
+SUDDEN_GROWTH = 1.6
 FIRM_BONUS = 4.0
 """An established track and a clear sighting each win a close contest."""
+SHIFT_AGREEMENT = 0.85
+"""Less agreement may be some people going under as others come up."""
 SHIFT_SEEDS, SHIFT_CANDIDATES = 4, 24
 
 
@@ -25,11 +28,18 @@ class Side(NamedTuple):
     is_person: NDArray[np.bool_]
     is_firm: NDArray[np.bool_]
     lengths_m: FloatArray
-    """For a track, that of the longest doubtful sighting that may continue it."""
 
 
-def match(tracks: Side, sightings: Side, fresh: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """Pairs of (track, sighting) rows. A doubtful sighting may only continue a `fresh` track of its size."""
+class Limits(NamedTuple):
+    """What may continue each track."""
+
+    longest_doubtful_m: FloatArray
+    reaches_m: FloatArray
+    """The furthest from the expected place."""
+
+
+def match(tracks: Side, sightings: Side, limits: Limits) -> list[tuple[int, int]]:
+    """Pairs of (track, sighting) rows."""
     if not len(tracks.planes_m) or not len(sightings.planes_m):
         return []
     _, near = cKDTree(sightings.planes_m).query(tracks.planes_m, min(NEIGHBOURS, len(sightings.planes_m)))
@@ -40,7 +50,10 @@ def match(tracks: Side, sightings: Side, fresh: NDArray[np.bool_]) -> list[tuple
     determinants = east_m2 * north_m2 - cross_m2**2
     distances = (north_m2 * east_m**2 - 2 * cross_m2 * east_m * north_m + east_m2 * north_m**2) / determinants
     is_firm = sightings.is_firm[near.T]
-    is_alike = is_firm | (fresh & (sightings.lengths_m[near.T] <= tracks.lengths_m))
+    lengths_m, misses_m2 = sightings.lengths_m[near.T], east_m**2 + north_m**2
+    is_alike = (is_firm | (lengths_m < limits.longest_doubtful_m)) & (misses_m2 < limits.reaches_m**2)
+    # A large box is vague and so has a wide gate, which must not let a boat alongside take a swimmer's track.
+    is_alike &= (lengths_m < SUDDEN_GROWTH * tracks.lengths_m) | (4 * misses_m2 < lengths_m**2)
     allowed = (distances < GATE) & (tracks.is_person == sightings.is_person[near.T]) & is_alike
     ranks, rows = allowed.nonzero()
     columns = near[rows, ranks]
@@ -76,4 +89,4 @@ def unreported_shift_m(
     misses_m, hit = tree.query(expected_m + shifts_m[:, None])
     votes = [len(set(row[close])) for row, close in zip(hit, misses_m**2 < GATE * noise_m2 / 2, strict=True)]
     best = int(np.argmax(votes))
-    return shifts_m[best] if votes[best] >= max(kept + 2, voters.sum() / 2) else None
+    return shifts_m[best] if votes[best] >= max(kept + 2, voters.sum() / 2, SHIFT_AGREEMENT * possible) else None

@@ -22,10 +22,12 @@ SWIMMER_SIGMA_MPS, SWIMMER_AGILITY_M2PS3 = 0.8, 0.001
 # Where the pose is not measured, the camera's own motion shows as the target's.
 CAMERA_SIGMA_MPS, CAMERA_AGILITY_M2PS3 = 6.0, 8.0
 UNTRUSTED_CARRY_RATIO = 0.35
-"""Of the camera's reported motion in a step. A jump in telemetry thus stays inside the gate."""
+"""Of the camera's doubtful motion in a step. A jump in telemetry thus stays inside the gate."""
 
 
 class Filters:
+    """The filters of all tracks, a row each."""
+
     def __init__(self) -> None:
         self.means, self.covariances = np.empty((0, SIZE)), np.empty((0, SIZE, SIZE))
 
@@ -43,7 +45,7 @@ class Filters:
         self.means, self.covariances = self.means[chosen], self.covariances[chosen]
 
     def predict(self, step_s: float, carries_m: FloatArray, measured: bool) -> None:
-        """`carries_m` is how far each track's pixel moved over the sea, according to the telemetry."""
+        """`carries_m` is how far the telemetry moved each track's pixel over the sea, perhaps wrongly."""
         retained = np.exp(-step_s / MEMORY_S)
         transition, noise = np.diag([1, 1, 1, 1, *retained]), np.diag([0, 0, 0, 0, *(1 - retained**2)])
         transition[PLACE, VELOCITY] = IDENTITY * step_s

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yolo_bev_ros.geo.projection import SeaPoints, positions_of
-from yolo_bev_ros.records import Detections, FloatArray, Image, Pose, Position
+from yolo_bev_ros.geo.projection import positions_of
+from yolo_bev_ros.records import Detections, FloatArray, Image, Position
 from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 from yolo_bev_ros.tracking.foam import is_foam
+from yolo_bev_ros.tracking.marks import FixedMarks
 from yolo_bev_ros.tracking.scores import judge
 from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
@@ -25,8 +26,9 @@ SETTLED_REACH_RATIO = 0.25
 
 @dataclass(eq=False, slots=True)
 class Sighting:
+    """One box in one frame, placed on the sea."""
+
     time_s: float
-    aim_measured: bool
     detection_index: int
     class_name: str
     is_person: bool
@@ -42,8 +44,9 @@ class Sighting:
     position: Position | None
     camera_bearing_deg: float | None
     length_m: float
-    length_margin: float
-    """The factor by which its longer side may be longer or shorter; infinite where the scale is unknown."""
+    offset_m: list[float]
+    may_be_mark: bool
+    """It seems to stay put in the picture while the view moves."""
     discounted_score: float
     weight: float
     is_clear: bool
@@ -68,12 +71,26 @@ class Sightings(NamedTuple):
 
 
 def sightings_of(
-    detections: Detections, image: Image, view: Viewpoint, neutral_score: float, settled_xyxy: FloatArray
-) -> Sightings:
-    """What lies in one of the settled boxes is not examined for foam."""
+    detections: Detections,
+    image: Image,
+    view: Viewpoint,
+    neutral_score: float,
+    settled_xyxy: FloatArray,
+    marks: FixedMarks,
+) -> Sightings | None:
+    """Places and judges a frame's boxes, less parts of people and proven marks. Settled boxes skip the foam test."""
     rival_scores, is_part = _compare_neighbours(detections)
-    kept = np.flatnonzero(~is_part)
-    found, rival_scores, pose = detections[kept], rival_scores[kept], view.pose
+    kept, pose = np.flatnonzero(~is_part), view.pose
+    planes_m, points = view.look(centres_of(detections.boxes_xyxy[kept]))
+    may_be_mark, is_mark = marks.judge(
+        detections.boxes_xyxy[kept], planes_m, points.metres_per_px, view.time_s, view.is_moving
+    )
+    if is_mark.all():
+        return None
+    if is_mark.any():
+        kept, may_be_mark = kept[~is_mark], may_be_mark[~is_mark]
+        planes_m, points = view.look(centres_of(detections.boxes_xyxy[kept]))
+    found, rival_scores = detections[kept], rival_scores[kept]
     is_person, centres_xy = found.is_person, centres_of(found.boxes_xyxy)
     foam = is_person.copy()
     if len(settled_xyxy):
@@ -81,13 +98,11 @@ def sightings_of(
         foam[settled] = False
     foam[foam] = is_foam(image, found.boxes_xyxy[foam])
     verdicts = judge(found.scores, rival_scores, foam, neutral_score)
-    planes_m, points = view.look(centres_xy)
     lengths_m = sizes_of(found.boxes_xyxy).max(1) * points.metres_per_px
     noises_m = np.hypot(np.hypot(points.noise_m, BOX_WOBBLE_RATIO * lengths_m), _jitter_m(points.bias_m))
     each = map(
         Sighting,
-        repeat(pose.time_s),
-        repeat("tilt" not in pose.assumed and "heading" not in pose.assumed),
+        repeat(view.time_s),
         kept.tolist(),
         found.names,
         *(column.tolist() for column in (is_person, found.scores, foam, rival_scores)),
@@ -97,16 +112,9 @@ def sightings_of(
         points.metres_per_px.tolist(),
         positions_of(pose, points) if view.estimate.located else repeat(None),
         repeat(None) if pose.yaw_deg is None else points.bearings_deg.tolist(),
-        *(column.tolist() for column in (lengths_m, _length_margins(pose, points), *verdicts)),
+        *(column.tolist() for column in (lengths_m, points.offsets_m, may_be_mark, *verdicts)),
     )
     return Sightings(list(each), planes_m, points.bias_m, noises_m, is_person, verdicts.is_clear, lengths_m)
-
-
-def _length_margins(pose: Pose, points: SeaPoints) -> FloatArray:
-    """Scale goes with slant range, so it is as uncertain as the range is."""
-    slant_m = np.hypot(np.hypot(*points.offsets_m.T), pose.height_m)
-    margins = 1 + (pose.height_sigma_m + np.radians(pose.tilt_sigma_deg) * slant_m) * (2 / pose.height_m)
-    return np.where(points.on_sea & (set(pose.assumed) <= {"heading"}), margins, np.inf)
 
 
 def _jitter_m(bias_m: FloatArray) -> FloatArray:

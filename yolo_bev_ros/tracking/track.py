@@ -1,113 +1,136 @@
-"""What is remembered of one tracked thing, and the evidence that it is a person."""
+"""What is remembered of one tracked thing."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from yolo_bev_ros.records import FloatArray
-from yolo_bev_ros.settings.alerts import AlertSettings
-from yolo_bev_ros.tracking.scores import MAX_DOUBT
+from yolo_bev_ros.records import Chip, FloatArray, TrackState
+from yolo_bev_ros.tracking.evidence import Evidence, FrameContext
 from yolo_bev_ros.tracking.sightings import Sighting
 
-MAX_STEP_S = 0.5
-MIN_CLEAR_SIGHTINGS = 3
-TENTATIVE_LIFE_S, ESTABLISHED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 3
+GLINT_LIFE_S, TENTATIVE_LIFE_S, CONFIRMED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 10.0, 3
+"""How long a track goes on unseen: one with next to no evidence, one with some, and one that has alerted."""
+WORTH_WAITING_S = 1.0
 FRESH_S = 0.4
+BROKEN_AFTER_S = 1.5
+NEW_CHIP_AFTER_S = 30.0
 MAX_DOUBTFUL_GROWTH = 2.5
 FOLLOWED_CONFIDENCE = 0.72
 """Few whitecaps score this, so following those that do costs little."""
+CONFIDENCE_SMOOTHING_S = 0.5
 
 
 @dataclass(eq=False, slots=True)
 class Track:
+    """One thing followed from frame to frame. Only its tracker changes it."""
+
     id: int
-    first_seen_s: float
     latest: Sighting
     firm: Sighting
-    """The latest sighting with a score that counts in favour; until there is one, the first."""
+    """The latest sighting that counted in favour; until there is one, the first."""
     box_xyxy: FloatArray
     """Where it is, or should be, in the current frame."""
+    first_seen_s: float
     confidence: float
-    evidence_s: float = 0.0
-    evidence_since_s: float = 0.0
-    lasting_s: float = 0.0
-    clear_sightings: int = 0
+    state: TrackState = TrackState.TENTATIVE
+    """The best verdict so far."""
+    verdict: TrackState = TrackState.TENTATIVE
+    evidence: Evidence = field(default_factory=Evidence)
     missed_frames: int = 0
-    established: bool = False
-    """It has had enough evidence at some time."""
-    convincing: bool = False
-    """It has enough evidence now."""
-    was_clear: bool = False
-    is_firmly_seen: bool = False
-    """`firm` is from the current frame."""
-    ended: bool = False
-    velocity: tuple[float, float, float | None] = (0.0, 0.0, None)
-    """East, north and sigma, as in Datum."""
-    suppressed_because: str | None = None
+    unseen_s: float = 0.0
+    breaks: int = 0
+    chip: Chip | None = None
+    chip_time_s: float = -math.inf
 
     @classmethod
-    def starting_with(cls, track_id: int, sighting: Sighting, settings: AlertSettings) -> "Track":
-        track = cls(track_id, sighting.time_s, sighting, sighting, sighting.box_xyxy, sighting.score)
-        track.weigh(sighting, 0.0, settings)
+    def starting_with(cls, track_id: int, sighting: Sighting, frame: FrameContext) -> "Track":
+        track = cls(track_id, sighting, sighting, sighting.box_xyxy, sighting.time_s, sighting.score)
+        track.add_sighting(sighting, 0.0, frame._replace(step_s=0.0))
         return track
 
     @property
+    def is_confirmed(self) -> bool:
+        return self.state >= TrackState.LASTING
+
+    @property
+    def is_firmly_seen(self) -> bool:
+        """Whether the current frame holds a sighting that counts in favour."""
+        return self.firm is self.latest and not self.missed_frames
+
+    @property
     def is_promising(self) -> bool:
-        is_lasting = self.lasting_s > 0 and (not self.latest.is_foam or self.confidence > FOLLOWED_CONFIDENCE)
-        return self.established or self.clear_sightings > 0 or is_lasting
+        evidence = self.evidence
+        is_lasting = evidence.lasting_s > 0 and (not self.latest.is_foam or self.confidence > FOLLOWED_CONFIDENCE)
+        return self.state > TrackState.TENTATIVE or evidence.clear_sightings > 0 or is_lasting
 
     @property
     def is_settled(self) -> bool:
         """A sure person, seen clearly in the last frame."""
-        return self.was_clear and self.missed_frames == 0 and self.latest.is_clear
+        return self.state is TrackState.CLEAR and not self.missed_frames and self.latest.is_clear
+
+    @property
+    def was_a_glint(self) -> bool:
+        """Whether the current frame is the first to look for it in vain, after a clear sighting."""
+        is_just_missed = self.missed_frames == 1 and self.evidence.frames_since_clear == 1
+        return is_just_missed and self.state is TrackState.TENTATIVE and self.evidence.clear_sightings > 0
+
+    @property
+    def is_fresh(self) -> bool:
+        return not self.missed_frames or self.unseen_s < FRESH_S
 
     @property
     def longest_doubtful_m(self) -> float:
-        """When a sure person goes under, a large faint patch nearby is a wave, and must not carry the track off."""
-        return MAX_DOUBTFUL_GROWTH * self.firm.length_m if self.was_clear else math.inf
+        """Of a faint box that may continue the track. Where a sure person went under, a faint patch is a wave."""
+        if self.state is TrackState.CLEAR:
+            return MAX_DOUBTFUL_GROWTH * self.firm.length_m if self.is_fresh else 0.0
+        if self.is_fresh:
+            return math.inf
+        return MAX_DOUBTFUL_GROWTH * self.firm.length_m if self._is_worth_waiting_for else 0.0
 
-    def is_fresh(self, time_s: float) -> bool:
-        return self.missed_frames == 0 or time_s - self.latest.time_s < FRESH_S
+    @property
+    def has_lapsed(self) -> bool:
+        life_s = TENTATIVE_LIFE_S if self._is_worth_waiting_for else GLINT_LIFE_S
+        life_s = CONFIRMED_LIFE_S if self.is_confirmed else life_s
+        is_missed = self.missed_frames >= MIN_MISSED_FRAMES
+        return self.unseen_s > (life_s if is_missed else max(life_s, CONFIRMED_LIFE_S))
 
-    def has_lapsed(self, time_s: float) -> bool:
-        life_s = ESTABLISHED_LIFE_S if self.established else TENTATIVE_LIFE_S
-        unseen_s = time_s - self.latest.time_s
-        return self.ended or (unseen_s > life_s and (self.missed_frames >= MIN_MISSED_FRAMES or unseen_s > 4 * life_s))
+    @property
+    def _is_worth_waiting_for(self) -> bool:
+        return self.state > TrackState.TENTATIVE or self.evidence.lasting_s >= WORTH_WAITING_S
 
-    def weigh(self, sighting: Sighting | None, step_s: float, settings: AlertSettings) -> None:
-        """Evidence is in seconds, so that the frame rate does not decide what alerts.
+    def add_sighting(self, sighting: Sighting, gate_px2: float, frame: FrameContext) -> None:
+        """Continues the track. A sighting that may be of a mark in the picture keeps it going, and proves nothing."""
+        was_missed = self.missed_frames > 0
+        if self.unseen_s > BROKEN_AFTER_S and self.unseen_s > 2.5 * frame.step_s:
+            self.breaks += 1
+            if sighting.time_s - self.chip_time_s > NEW_CHIP_AFTER_S:
+                self.chip_time_s = -math.inf
+        self.latest, self.box_xyxy, self.missed_frames, self.unseen_s = sighting, sighting.box_xyxy, 0, 0.0
+        if sighting.may_be_mark:
+            self.verdict = TrackState.TENTATIVE
+            return
+        self.confidence += (sighting.discounted_score - self.confidence) * min(
+            frame.step_s / CONFIDENCE_SMOOTHING_S + 0.1, 0.5
+        )
+        if sighting.is_person:
+            self.evidence.add_sighting(sighting, gate_px2, was_missed, frame)
+            self._judge(frame)
+        # A whitecap over a sure person who went under is not that person.
+        needs_clear = sighting.is_foam and self.state is TrackState.CLEAR
+        if sighting.is_clear or (sighting.is_plausible and not needs_clear):
+            self.firm = sighting
 
-        A clear person needs a moment. Something faint, or as white as foam, must outlast any whitecap.
-        """
-        step_s, weight, lasts = _within(step_s, 0.0, MAX_STEP_S), -MAX_DOUBT, False
-        needed_s, needed_lasting_s = settings.evidence_s, settings.lasting_s
-        self.missed_frames = 0 if sighting else self.missed_frames + 1
-        if sighting:
-            self.latest, self.box_xyxy = sighting, sighting.box_xyxy
-            weight, lasts = sighting.weight, sighting.is_plausible
-            self.confidence += (sighting.discounted_score - self.confidence) * _within(
-                step_s / MAX_STEP_S + 0.1, 0, 0.5
-            )
-            if self.evidence_s <= 0:
-                self.evidence_since_s = sighting.time_s - self.lasting_s
-        # What has looked like debris runs up a debt, so that a splash beside it does not make it a person.
-        least_s = -2 * needed_s if sighting and sighting.rival_score else _within(self.evidence_s, -2 * needed_s, 0.0)
-        self.evidence_s = _within(self.evidence_s + weight * step_s, least_s, 2 * needed_s)
-        self.lasting_s = _within(self.lasting_s + (step_s if lasts else -MAX_DOUBT * step_s), 0.0, 2 * needed_lasting_s)
-        self.clear_sightings = self.clear_sightings + (weight >= 0) if self.evidence_s > 0 or weight >= 0 else 0
-        is_clear_now = self.evidence_s >= needed_s and self.clear_sightings >= MIN_CLEAR_SIGHTINGS
-        self.convincing = is_clear_now or self.lasting_s >= needed_lasting_s
-        self.established |= self.convincing
-        self.was_clear |= is_clear_now
-        self.is_firmly_seen = sighting is not None and self._counts(sighting)
-        if self.is_firmly_seen:
-            self.firm = self.latest
+    def add_miss(self, is_in_picture: bool, frame: FrameContext) -> None:
+        """Takes a frame without it. That counts against it only if the camera was looking there."""
+        self.missed_frames += 1
+        if is_in_picture:
+            self.evidence.add_miss(frame)
+            self._judge(frame)
 
-    def _counts(self, sighting: Sighting) -> bool:
-        if not self.established or (sighting.is_foam and self.was_clear):  # a whitecap over someone who went under
-            return sighting.is_clear
-        return sighting.is_plausible
-
-
-def _within(value: float, least: float, most: float) -> float:
-    """Several times as fast as min and max, which counts in a crowd."""
-    return least if value < least else most if value > most else value
+    def _judge(self, frame: FrameContext) -> None:
+        self.verdict = verdict = self.evidence.verdict(frame)
+        if verdict > self.state:
+            if not self.is_confirmed and not self.missed_frames:
+                self.chip_time_s = -math.inf
+            self.state = verdict
+        elif self.state is TrackState.TENTATIVE and self.evidence.is_unanswered_glimpse(frame):
+            self.verdict = TrackState.POSSIBLE

@@ -1,164 +1,190 @@
-"""Follows sightings from frame to frame, in metres on the sea."""
+"""Follows one camera's sightings from frame to frame, in metres on the sea."""
 
 import math
-from itertools import count
+from collections.abc import Callable
 from operator import attrgetter
 
 import numpy as np
 
 from yolo_bev_ros.geo.pose import PoseEstimate
-from yolo_bev_ros.geo.timeline import REWIND_S
-from yolo_bev_ros.records import Detections, FloatArray, Image
-from yolo_bev_ros.records.boxes import centres_of, sizes_of
+from yolo_bev_ros.records import ContactReport, Detections, FloatArray, Image, TrackState
+from yolo_bev_ros.records.boxes import centres_of
 from yolo_bev_ros.settings.alerts import AlertSettings
-from yolo_bev_ros.tracking.association import Side, match, unreported_shift_m
-from yolo_bev_ros.tracking.kalman import IDENTITY, Filters
+from yolo_bev_ros.tracking.association import GATE, Limits, Side, match, unreported_shift_m
+from yolo_bev_ros.tracking.chips import cut_chip
+from yolo_bev_ros.tracking.evidence import FrameContext
+from yolo_bev_ros.tracking.kalman import IDENTITY
+from yolo_bev_ros.tracking.marks import FixedMarks
+from yolo_bev_ros.tracking.motion import Expectation, MotionModel
+from yolo_bev_ros.tracking.rates import FrameRate, GlintRate
+from yolo_bev_ros.tracking.reach import reach_after_gap_m
+from yolo_bev_ros.tracking.reports import reports_of
 from yolo_bev_ros.tracking.scores import FAINT_MARGIN
 from yolo_bev_ros.tracking.sightings import Sighting, Sightings, sightings_of
 from yolo_bev_ros.tracking.track import Track
 from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
 MAX_TRACKS = 1000
-RESTART_SIGMA_M = 1.5
-NUDGES_PX = np.array(((0, 0), (1, 0), (0, 1)))
 FOAM_CHECK_EVERY_S = 0.25
 """For settled people. In this time a whitecap cannot lead a track far from where they went under."""
+STALL_RATIO = 1.5
+CROSSING_M = 3.0
+"""Two tracks this close, of which one was out of sight, may have changed places."""
 
 
 class Tracker:
-    """For each frame, call `predict` and then `update`."""
+    """Turns one camera's boxes into contact reports. For each new picture, call `predict` and then `update`."""
 
-    def __init__(self, settings: AlertSettings) -> None:
-        self.tracks: list[Track] = []
-        self._settings, self._filters, self._ids = settings, Filters(), count(1)
+    def __init__(self, settings: AlertSettings, camera_id: str, next_id: Callable[[], int]) -> None:
+        self.frame_rate = FrameRate()
+        self._settings, self._camera_id, self._next_id = settings, camera_id, next_id
+        self._tracks: list[Track] = []
+        self._motion, self._marks, self._glints = MotionModel(), FixedMarks(), GlintRate()
         self._view: Viewpoint | None = None
-        self.step_s = 0.0
-        """Since the frame before."""
-        self._expected_m, self._expected_m2 = np.empty((0, 2)), np.empty((0, 2, 2))
-        self._foam_checked_s = math.inf
-
-    def next_id(self) -> int:
-        return next(self._ids)
+        self._expected: Expectation | None = None
+        self._in_picture: list[bool] = []
+        self._step_s, self._foam_unchecked_s = 0.0, math.inf
 
     @property
     def is_full(self) -> bool:
-        return len(self.tracks) >= MAX_TRACKS
+        return len(self._tracks) >= MAX_TRACKS
 
-    def predict(self, estimate: PoseEstimate) -> FloatArray:
-        """Moves on to a new frame. Returns the [N, 4] boxes in which the people being tracked should be."""
-        previous, view = self._view, Viewpoint.of(estimate, self._view)
-        self._view, time_s = view, view.pose.time_s
-        step_s = time_s - previous.pose.time_s if previous else 0.0
-        self.step_s = max(step_s, 0.0)
-        self._drop([step_s < -REWIND_S or track.has_lapsed(time_s) for track in self.tracks])
-        if previous is None or not self.tracks:
-            self._expected_m, self._expected_m2 = np.empty((0, 2)), np.empty((0, 2, 2))
+    def forget(self) -> None:
+        """Ends every track, as when the pictures start to come from somewhere else."""
+        self._drop([True] * len(self._tracks))
+        self._expected, self._in_picture = None, []
+
+    def predict(self, estimate: PoseEstimate, time_s: float, step_s: float) -> FloatArray:
+        """Moves on to a new picture. Returns the [N, 4] boxes in which the people being tracked should be."""
+        previous, view = self._view, Viewpoint.of(estimate, time_s, self._view)
+        self._view, self._step_s, self._expected, self._in_picture = view, step_s, None, []
+        self.frame_rate.add(step_s)
+        self._age_tracks(step_s)
+        if previous:
+            self._motion.follow_camera(previous, view, step_s)
+        if previous is None or not self._tracks:
             return np.empty((0, 4))
-        boxes_xyxy = self._move_tracks(previous, view)
+        old_xyxy = np.array([track.box_xyxy for track in self._tracks])
+        self._expected = self._motion.expect(old_xyxy, previous, view, step_s)
+        boxes_xyxy = self._expected.boxes_xyxy
+        for track, box_xyxy in zip(self._tracks, boxes_xyxy, strict=True):
+            track.box_xyxy = box_xyxy
         centres_xy = centres_of(boxes_xyxy)
-        in_frame = ((centres_xy >= 0) & (centres_xy < view.size_px)).all(1)
-        promising = [track.latest.is_person and track.is_promising for track in self.tracks]
-        return boxes_xyxy[in_frame & np.array(promising)]
+        in_picture = ((centres_xy >= 0) & (centres_xy < view.size_px)).all(1)
+        self._in_picture = in_picture.tolist()
+        return boxes_xyxy[in_picture & [track.latest.is_person and track.is_promising for track in self._tracks]]
 
-    def update(self, detections: Detections, image: Image) -> list[Track | None]:
-        """Returns the track of each detection."""
-        assert self._view, "predict comes first"
-        found: dict[int, Sighting] = {}
-        new: list[int] = []
+    def update(self, detections: Detections, image: Image) -> tuple[list[ContactReport], list[int | None]]:
+        """Takes the picture's boxes. Returns a report of every track, and the id of each box's track."""
+        view, frame = self._view, self._frame_context()
+        assert view, "predict comes first"
+        neutral_score, sightings = self._settings.neutral_score, None
         if len(detections):
-            sightings = sightings_of(detections, image, self._view, self._settings.neutral_score, self._settled_xyxy())
-            column_of = dict(self._associate(sightings))
-            if column_of:
-                self._filters.correct(list(column_of), *sightings.measurements(list(column_of.values())))
-            found = {row: sightings.each[column] for row, column in column_of.items()}
-            new = sorted(set(range(len(sightings.each))).difference(column_of.values()))
-        self._weigh(found)
-        if new:
-            self._start_tracks(sightings, new)
-        seen = {track.latest.detection_index: track for track in self.tracks if track.missed_frames == 0}
-        return [seen.get(index) for index in range(len(detections))]
+            sightings = sightings_of(detections, image, view, neutral_score, self._settled_xyxy(), self._marks)
+        column_of = dict(self._associate(sightings)) if sightings else {}
+        if sightings and column_of:
+            self._motion.filters.correct(list(column_of), *sightings.measurements(list(column_of.values())))
+        self._weigh({row: sightings.each[column] for row, column in column_of.items()} if sightings else {}, frame)
+        if sightings and len(column_of) < len(sightings.each):
+            self._start_tracks(sightings, sorted(set(range(len(sightings.each))).difference(column_of.values())), frame)
+        glints_xyxy = [track.latest.box_xyxy for track in self._tracks if track.was_a_glint]
+        self._glints.add([(box[0], box[1]) for box in glints_xyxy], frame.step_s)
+        self._take_pictures(image)
+        track_id_of = {track.latest.detection_index: track.id for track in self._tracks if not track.missed_frames}
+        reports = reports_of(self._tracks, self._motion.filters, view, self._camera_id)
+        return reports, [track_id_of.get(index) for index in range(len(detections))]
+
+    def _frame_context(self) -> FrameContext:
+        assert self._view
+        usual_s, glints_per_s = self.frame_rate.usual_step_s, self._glints.per_s
+        step_s = usual_s if self._step_s > STALL_RATIO * usual_s else self._step_s
+        per_px2 = glints_per_s * usual_s / self._glints.area_px2(math.prod(self._view.size_px))
+        return FrameContext(self._settings, step_s, 3600 * glints_per_s, per_px2)
+
+    def _age_tracks(self, step_s: float) -> None:
+        self._foam_unchecked_s += step_s
+        for track in self._tracks:
+            track.unseen_s += step_s
+        self._drop([track.has_lapsed for track in self._tracks])
 
     def _settled_xyxy(self) -> FloatArray:
         """Where this frame can do without the check for foam, which is the dearest step in a crowd."""
-        assert self._view
-        if abs(self._view.pose.time_s - self._foam_checked_s) >= FOAM_CHECK_EVERY_S:
-            self._foam_checked_s = self._view.pose.time_s
+        if self._foam_unchecked_s >= FOAM_CHECK_EVERY_S:
+            self._foam_unchecked_s = 0.0
             return np.empty((0, 4))
-        return np.array([track.box_xyxy for track in self.tracks if track.is_settled])
-
-    def _weigh(self, sighting_of_row: dict[int, Sighting]) -> None:
-        assert self._view
-        velocities, measured = self._filters.observed_velocities(), self._view.is_measured
-        for row, track in enumerate(self.tracks):
-            track.weigh(sighting_of_row.get(row), self.step_s, self._settings)
-            if track.established and track.is_firmly_seen:
-                track.velocity = velocities[row] if measured else (0.0, 0.0, None)
-
-    def _start_tracks(self, sightings: Sightings, unmatched: list[int]) -> None:
-        assert self._view
-        least_score = self._settings.neutral_score - FAINT_MARGIN
-        new = [column for column in unmatched if sightings.each[column].score >= least_score]
-        self._make_room_for([sightings.each[column].score for column in new[MAX_TRACKS - len(self.tracks) :]])
-        if new := new[: MAX_TRACKS - len(self.tracks)]:
-            self._filters.start(*sightings.measurements(new), self._view.is_measured)
-            self.tracks += [Track.starting_with(self.next_id(), sightings.each[row], self._settings) for row in new]
-
-    def _make_room_for(self, scores: list[float]) -> None:
-        """Best first. At the limit, a sea full of glints must not hide a new person."""
-        if scores:
-            weakest = sorted((track for track in self.tracks if not track.established), key=attrgetter("confidence"))
-            evicted = {track for track, score in zip(weakest, scores, strict=False) if track.confidence < score}
-            self._drop([track.ended or track in evicted for track in self.tracks])
-
-    def _drop(self, lapsed: list[bool]) -> None:
-        if any(lapsed):
-            for track, has_lapsed in zip(self.tracks, lapsed, strict=True):
-                track.ended = has_lapsed
-            self.tracks = [track for track in self.tracks if not track.ended]
-            self._filters.keep(~np.array(lapsed))
-
-    def _move_tracks(self, previous: Viewpoint, view: Viewpoint) -> FloatArray:
-        """Steps the filters, and moves each track's box to where its filter expects it."""
-        old_xyxy = np.array([track.box_xyxy for track in self.tracks])
-        old_xy, sizes_px = (
-            centres_of(old_xyxy).clip(0, previous.size_px),
-            sizes_of(old_xyxy),
-        )  # the lens model holds only inside the picture
-        scale = np.divide(view.size_px, previous.size_px)
-        planes_m, points = view.look((old_xy * scale + NUDGES_PX[:, None]).reshape(-1, 2))
-        here_m, right_m, below_m = planes_m.reshape(3, -1, 2)
-        bias_m = points.bias_m[: len(here_m)]
-        if view.shares_basis_with(previous):
-            self._filters.predict(self.step_s, here_m - previous.look(old_xy)[0], view.is_measured)
-        else:
-            self._filters = Filters()
-            self._filters.start(here_m, bias_m, np.full(len(here_m), RESTART_SIGMA_M), view.is_measured)
-        self._expected_m, self._expected_m2 = self._filters.expect(bias_m)
-        # Damped least squares, since at the horizon a pixel up or down is no distance at all.
-        m_per_px = np.stack((right_m - here_m, below_m - here_m), axis=1)
-        normal = m_per_px @ m_per_px.transpose(0, 2, 1)
-        normal += IDENTITY * (1e-4 * normal.max((1, 2), keepdims=True) + 1e-12)
-        new_xy = old_xy * scale + np.linalg.solve(normal, m_per_px @ (self._expected_m - here_m)[..., None])[..., 0]
-        boxes_xyxy = np.hstack((new_xy - sizes_px * scale / 2, new_xy + sizes_px * scale / 2))
-        for track, box_xyxy in zip(self.tracks, boxes_xyxy, strict=True):
-            track.box_xyxy = box_xyxy
-        return boxes_xyxy
+        return np.array([track.box_xyxy for track in self._tracks if track.is_settled])
 
     def _associate(self, sightings: Sightings) -> list[tuple[int, int]]:
-        if not self.tracks:
+        tracks, expected = self._tracks, self._expected
+        if expected is None:
             return []
         noises_m2 = IDENTITY * sightings.noises_m[:, None, None] ** 2
         seen = Side(sightings.planes_m, noises_m2, sightings.is_person, sightings.is_clear, sightings.lengths_m)
         known = Side(
-            self._expected_m,
-            self._expected_m2,
-            np.array([track.latest.is_person for track in self.tracks]),
-            np.array([track.is_promising for track in self.tracks]),
-            np.array([track.longest_doubtful_m for track in self.tracks]),
+            expected.planes_m,
+            expected.covariances_m2,
+            np.array([track.latest.is_person for track in tracks]),
+            np.array([track.is_promising for track in tracks]),
+            np.array([track.firm.length_m for track in tracks]),
         )
-        fresh = np.array([track.is_fresh(sightings.each[0].time_s) for track in self.tracks])
-        pairs = match(known, seen, fresh)
+        limits = Limits(np.array([track.longest_doubtful_m for track in tracks]), self._reaches_m(expected))
+        pairs = match(known, seen, limits)
+        fresh = np.array([track.is_fresh for track in tracks])
         if (shift_m := unreported_shift_m(known, seen, fresh, pairs)) is not None:
-            self._filters.shift(shift_m)
-            pairs = match(known._replace(planes_m=known.planes_m + shift_m), seen, fresh)
+            self._motion.filters.shift(shift_m)
+            pairs = match(known._replace(planes_m=known.planes_m + shift_m), seen, limits)
         return pairs
+
+    def _reaches_m(self, expected: Expectation) -> FloatArray:
+        """A filter's gate grows without limit while its track is unseen, and would take in the next swimmer."""
+        reaches_m, longest_step_s = np.full(len(self._tracks), np.inf), 2.5 * self.frame_rate.usual_step_s
+        for row, track in enumerate(self._tracks):
+            if track.missed_frames or track.unseen_s > longest_step_s:
+                reaches_m[row] = reach_after_gap_m(track, expected.bias_m[row], expected.metres_per_px[row])
+        return reaches_m
+
+    def _weigh(self, sighting_of_row: dict[int, Sighting], frame: FrameContext) -> None:
+        if (expected := self._expected) is None:
+            return
+        variances_m2 = (expected.covariances_m2[:, 0, 0] + expected.covariances_m2[:, 1, 1]).tolist()
+        for row, track in enumerate(self._tracks):
+            if (sighting := sighting_of_row.get(row)) is None:
+                track.add_miss(self._in_picture[row], frame)
+                continue
+            if track.missed_frames and track.is_confirmed:
+                self._note_crossings(row, expected)
+            gate_m2 = math.pi * GATE * (variances_m2[row] / 2 + sighting.noise_m**2)
+            track.add_sighting(sighting, gate_m2 / sighting.metres_per_px**2, frame)
+
+    def _note_crossings(self, row: int, expected: Expectation) -> None:
+        near = np.flatnonzero(np.hypot(*(expected.planes_m - expected.planes_m[row]).T) < CROSSING_M)
+        confirmed = [self._tracks[other] for other in near if self._tracks[other].is_confirmed]
+        for track in confirmed if len(confirmed) > 1 else ():
+            track.breaks += 1
+
+    def _take_pictures(self, image: Image) -> None:
+        for track in self._tracks:
+            is_wanted = track.state > TrackState.TENTATIVE or track.verdict > TrackState.TENTATIVE
+            if track.chip_time_s == -math.inf and is_wanted and track.is_firmly_seen:
+                track.chip, track.chip_time_s = cut_chip(image, track.firm.box_xyxy), track.firm.time_s
+
+    def _start_tracks(self, sightings: Sightings, unmatched: list[int], frame: FrameContext) -> None:
+        assert self._view
+        least_score, each = self._settings.neutral_score - FAINT_MARGIN, sightings.each
+        new = [column for column in unmatched if each[column].score >= least_score and not each[column].may_be_mark]
+        self._make_room_for([each[column].score for column in new[MAX_TRACKS - len(self._tracks) :]])
+        if new := new[: MAX_TRACKS - len(self._tracks)]:
+            self._motion.filters.start(*sightings.measurements(new), self._view.is_measured)
+            self._tracks += [Track.starting_with(self._next_id(), each[column], frame) for column in new]
+
+    def _make_room_for(self, scores: list[float]) -> None:
+        """Best first. At the limit, a sea full of glints must not hide a new person."""
+        if scores:
+            weakest = sorted((track for track in self._tracks if not track.is_confirmed), key=attrgetter("confidence"))
+            evicted = {track for track, score in zip(weakest, scores, strict=False) if track.confidence < score}
+            self._drop([track in evicted for track in self._tracks])
+
+    def _drop(self, ended: list[bool]) -> None:
+        if any(ended):
+            self._tracks = [track for track, has_ended in zip(self._tracks, ended, strict=True) if not has_ended]
+            self._motion.filters.keep(~np.array(ended))

@@ -8,6 +8,7 @@ from yolo_bev_ros.geo.earth import offset_m
 from yolo_bev_ros.geo.pose import PoseEstimate
 from yolo_bev_ros.geo.projection import SeaPoints, project
 from yolo_bev_ros.records import FloatArray, LatLon, Pose
+from yolo_bev_ros.tracking.marks import FASTEST_DRIFT_MPS
 
 MAX_FROM_ORIGIN_M = 20_000.0
 
@@ -17,18 +18,20 @@ class Viewpoint:
     """With no fix the camera rests at the origin, so that the plane is the image at some scale."""
 
     estimate: PoseEstimate
+    time_s: float
+    """On the watch's steady clock; the pose has the picture's stamp."""
     origin: LatLon | None
     camera_m: FloatArray
 
     @classmethod
-    def of(cls, estimate: PoseEstimate, previous: "Viewpoint | None") -> "Viewpoint":
+    def of(cls, estimate: PoseEstimate, time_s: float, previous: "Viewpoint | None") -> "Viewpoint":
         if not estimate.located:
-            return cls(estimate, None, np.zeros(2))
+            return cls(estimate, time_s, None, np.zeros(2))
         if previous and previous.origin:
             camera_m = np.array(offset_m(previous.origin, estimate.pose))
             if np.hypot(*camera_m) < MAX_FROM_ORIGIN_M:
-                return cls(estimate, previous.origin, camera_m)
-        return cls(estimate, LatLon(estimate.pose.latitude_deg, estimate.pose.longitude_deg), np.zeros(2))
+                return cls(estimate, time_s, previous.origin, camera_m)
+        return cls(estimate, time_s, LatLon(estimate.pose.latitude_deg, estimate.pose.longitude_deg), np.zeros(2))
 
     @property
     def pose(self) -> Pose:
@@ -43,13 +46,19 @@ class Viewpoint:
         """Whether motion in the plane is motion on the sea, and not the camera's."""
         return self.estimate.located and not self.pose.assumed
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether the telemetry says that the sea is passing through the picture."""
+        return self.estimate.speed_mps > FASTEST_DRIFT_MPS or self.estimate.turn_deg > 0
+
+    @property
+    def basis(self) -> str:
+        """It changes when a source of telemetry comes or goes, which makes places in the plane jump."""
+        estimate, pose = self.estimate, self.pose
+        return f"{estimate.located} {pose.assumed} {pose.yaw_deg is None} {estimate.height.source} {self.size_px}"
+
     def shares_basis_with(self, other: "Viewpoint") -> bool:
-        """False when a source came or went, so that places in the plane jump."""
-        mine, theirs = (
-            (view.origin, view.pose.assumed, view.pose.yaw_deg is None, view.estimate.height.source, view.size_px)
-            for view in (self, other)
-        )
-        return mine == theirs
+        return self.origin == other.origin and self.basis == other.basis
 
     def look(self, centres_xy: FloatArray) -> tuple[FloatArray, SeaPoints]:
         """Where box centres lie in the plane. Boxes count from a pixel's corner, lenses from its middle."""

@@ -1,31 +1,22 @@
 """Frames and telemetry in, stored alerts out. No ROS, and no clock of its own."""
 
 import math
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Protocol
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from yolo_bev_ros.alerts import commands
+from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, MAX_POSSIBLE_CONTACTS
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.earth import position_at
-from yolo_bev_ros.geo.zones import check_zones
-from yolo_bev_ros.outputs.incident_log import Entry
 from yolo_bev_ros.records import (
     Alert,
-    AlertEvent,
-    AlertState,
     Check,
+    Contact,
     Datum,
-    Detections,
-    EventKind,
-    FloatArray,
     Frame,
     FrameResult,
-    Image,
     LatLon,
     Origin,
     Record,
@@ -33,41 +24,24 @@ from yolo_bev_ros.records import (
     ShipFix,
     Situation,
     Telemetry,
-    Zone,
 )
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.tracking.alert_book import MAX_OPEN_ALERTS, AlertBook, Change
-from yolo_bev_ros.tracking.suppression import Suppression, is_on_deck
-from yolo_bev_ros.tracking.tracker import Tracker
 from yolo_bev_ros.watch import health
-from yolo_bev_ros.watch.clock import WatchClock
+from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
 from yolo_bev_ros.watch.coverage import Pattern
-from yolo_bev_ros.watch.eyes import Eyes
-from yolo_bev_ros.watch.journal import Journal, Listener, default_log_file
-from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, TRACK_KEPT_S, OwnShip, ShipTelemetry
-from yolo_bev_ros.watch.picture import cut_chip
+from yolo_bev_ros.watch.desk import AlertDesk
+from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, ShipTelemetry
 
-UPDATE_EVERY_S = 1.0
-FUTURE_TOLERANCE_S = 60.0
+OLDEST_FALL_S, FUTURE_TOLERANCE_S = 48 * 3600.0, 60.0
 DRONE_SIGMA_M = 500.0
 """With no ship's fix, the drone's is the only hint of where someone fell."""
 
 
-class FindsBoxes(Protocol):
-    @property
-    def runtime(self) -> str: ...
+class Watch(AlertDesk):
+    """The whole product without its doors: cameras, one register of alerts, and the search.
 
-    @property
-    def class_names(self) -> tuple[str, ...]: ...
-
-    def detect(self, image: Image, follow_xyxy: FloatArray, step_s: float) -> Detections: ...
-
-    def look_ahead(self, image: Image) -> None:
-        """May start on a coming frame. It is called from another thread than `detect`."""
-
-
-class Watch:
-    """Any thread may call it, but frames come from one. Commands never wait for the detector."""
+    Any thread may call it, but each camera's frames come from one. Commands never wait for a detector.
+    """
 
     def __init__(
         self,
@@ -76,20 +50,14 @@ class Watch:
         detector: FindsBoxes | None = None,
         name: str = "",
     ) -> None:
-        """`name` keeps each drone's incident log apart."""
+        """It starts with one camera, whose id is empty. `name` keeps each node's incident log apart."""
         self.settings = settings = settings or Settings()
         self.latest_result: FrameResult | None = None
-        self._lock, self._clock, self._ship = threading.RLock(), WatchClock(), OwnShip(settings.search)
-        self._eyes = Eyes(settings, self._clock, self._ship)
-        self._detector = detector or Detector(settings.detection)
-        self._tracker = Tracker(settings.alerts)
-        self._book = AlertBook(origin, self._tracker.next_id)
-        self._suppression = Suppression(standby=settings.alerts.standby)
+        detector = detector or Detector(settings.detection)
+        super().__init__(settings, origin, name)
+        self._cameras: dict[str, CameraWatch] = {}
         self._reported: dict[str, Check] = {}
-        self._updated_s = math.inf
-        log_file = (settings.alerts.log_file or default_log_file(name)).expanduser()
-        self._journal = Journal(log_file if origin.is_logged else None)
-        self._recall()
+        self.add_camera("", settings, detector)
 
     def __enter__(self) -> "Watch":
         return self
@@ -99,72 +67,78 @@ class Watch:
 
     @property
     def origin(self) -> Origin:
-        """Of the pictures, and so of the alerts that they raise."""
-        return self._book.picture_origin
+        """Of the first camera's pictures, and so of the alerts that they raise."""
+        return self._first_camera.origin
 
     @origin.setter
     def origin(self, origin: Origin) -> None:
         with self._lock:
-            if origin is not self._book.picture_origin:
-                self._book.picture_origin = origin
-                for track in self._tracker.tracks:
-                    track.ended = True
+            if origin is not self.origin:
+                self._first_camera.set_origin(origin)
+                self._clock.show_times_like(None)
 
-    def close(self) -> None:
+    def add_camera(self, camera_id: str, settings: Settings, detector: FindsBoxes) -> None:
+        """Adds a camera with its own settings. Give its id with each of its frames and its telemetry."""
         with self._lock:
-            self._journal.close(self._entries([(EventKind.UPDATED, case) for case in self._book.open_cases]))
+            if camera_id in self._cameras:
+                raise InputError(f"there is already a camera named {camera_id!r}")
+            self._cameras[camera_id] = CameraWatch(
+                camera_id, settings, detector, self._register.origin, self._clock, self._ship, self._next_contact_id
+            )
 
-    def feed(self, telemetry: Telemetry) -> None:
+    def feed(self, telemetry: Telemetry, camera_id: str = "") -> None:
+        """Takes a reading from the ship, or from the aircraft that carries that camera."""
         with self._lock:
             if isinstance(telemetry, ShipTelemetry):
-                self._ship.feed(telemetry, self._clock.now_s if self._clock.has_started else None)
+                self._ship.feed(telemetry, self._clock)
             else:
-                self._eyes.poses.feed(telemetry)
+                self._camera(camera_id).poses.feed(telemetry)
 
-    def process(self, frame: Frame) -> FrameResult:
+    def process(self, frame: Frame, camera_id: str = "") -> FrameResult:
+        """Searches one frame, follows what is in it, and raises or updates alerts."""
         _check_frame(frame)
         with self._lock:
-            is_first, time_s = self._clock.last_frame_s is None, self._clock.frame(frame.time_s)
-            self._follow_clock(is_first)
-            estimate = self._eyes.see(frame.image, time_s)
-            follow_xyxy = self._tracker.predict(estimate)
-        detections, model_fault = self._detect(frame.image, follow_xyxy)
-        with self._lock:
-            self._eyes.searched(estimate, model_fault)
-            tracks, time_s = self._tracker.update(detections, frame.image), estimate.pose.time_s
-            on_deck = is_on_deck(estimate, self._ship.at(time_s), self.settings.alerts.min_height_m)
-            self._suppression = replace(self._suppression, on_deck=on_deck)
-            chip_of, weather = partial(cut_chip, frame.image), self._ship.weather(time_s)
-            is_frozen = self._eyes.is_frozen
-            self._publish(self._book.observe(self._tracker.tracks, self._suppression, weather, chip_of, is_frozen))
-            self._update_if_due()
-            contact_ids = tuple(self._book.contact_id_of(track) if track else None for track in tracks)
-            contacts, pose = self._book.contacts(self._tracker.tracks), estimate.pose if estimate.located else None
-            self.latest_result = FrameResult(frame, detections, contact_ids, contacts, pose, model_fault)
-            return self.latest_result
+            camera = self._camera(camera_id)
+            estimate = camera.begin(frame)
+            if camera.origin is not self._register.origin:
+                self._clock.played_offset_s = camera.stamp_offset_s
+            elif camera is self._first_camera:
+                self._clock.show_times_like(camera.stamp_offset_s)
+            self._register.resume()
+        detections, model_fault = camera.detect(frame.image)
+        with self._changing(is_command=False):
+            track_ids = camera.finish(frame.image, detections, model_fault, self._manager.suppression.standby)
+            if track_ids is not None:
+                self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck)
+            tracked = self._contacts_of(camera)
+            if track_ids is None:
+                contact_ids = _contacts_under(detections.boxes_xyxy.tolist(), tracked)
+            else:
+                id_of = {report.track_id: contact.id for report, contact in zip(camera.reports, tracked, strict=True)}
+                contact_ids = tuple(id_of.get(track_id or 0) for track_id in track_ids)
+            contacts, pose = (*tracked, *self._manager.untracked_contacts(tracked)), estimate.pose
+            result = FrameResult(
+                frame, detections, contact_ids, contacts, pose if estimate.located else None, model_fault, camera.id
+            )
+            self.latest_result = result
+        return result
 
     def tick(self, clock_s: float, steady_s: float | None = None) -> None:
         """Lets time pass without frames. The host's clock need not be the one that stamps them.
 
         Given a clock that is never set, a live watch tells time that has passed from a clock that has stepped.
         """
-        with self._lock:
-            self._clock.tick(clock_s, steady_s)
-            self._follow_clock()
-            self._update_if_due()
+        with self._changing(is_command=False):
+            self._clock.tick(clock_s, steady_s if self._register.origin.is_logged else None)
+            self._register.resume()
 
     def run(self, recording: Iterable[Record]) -> Iterator[FrameResult]:
+        """Takes a whole recording of one camera, and gives the result of each frame."""
         for record in recording:
             if isinstance(record, Frame):
                 yield self.process(record)
             else:
                 self.feed(record)
-
-    def add_listener(self, listener: Listener) -> None:
-        """It hears each event once that is stored, starting with the open alerts. It must not block."""
-        with self._lock:
-            entries = self._entries([(EventKind.RESTORED, case) for case in self._book.open_cases])
-            self._journal.add_listener(listener, [event for event, _ in entries])
 
     def report(self, check: Check) -> None:
         """Adds a host's or an output's own check to the health."""
@@ -172,136 +146,110 @@ class Watch:
             self._reported[check.name] = check
 
     def situation(self) -> Situation:
+        """Everything that a display needs, at this moment."""
         with self._lock:
-            now_s, estimate, tracker = self._clock.now_s, self._eyes.pose_now(), self._tracker
-            checks, searching = self._eyes.checks(estimate, self._detector.runtime)
-            at_limit = tracker.is_full or len(self._book.open_cases) >= MAX_OPEN_ALERTS
-            ship, has_frames = self._ship.at(now_s), self._clock.has_frames
-            checks += [health.alerting_check(self._suppression, at_limit), self._journal.check()]
-            checks += [health.ship_check(ship is not None)] if self._ship.was_ever_fixed else []
+            register, suppression, moment = self._register, self._manager.suppression, self._moment()
+            states, checks = zip(*(each.state(suppression.standby) for each in self._cameras.values()), strict=True)
+            tracked = [
+                each for camera in self._cameras.values() if camera.has_frames for each in self._contacts_of(camera)
+            ]
+            useless_zones, own_checks = self._own_checks()
             return Situation(
-                time_s=now_s,
+                time_s=moment.time_s + moment.shown_offset_s,
                 origin=self.origin,
-                alerts=tuple(case.alert for case in self._book.open_cases),
-                contacts=self._book.contacts(tracker.tracks if has_frames else []),
-                drone=estimate.pose if estimate.located else None,
-                ship=ship,
-                footprint=self._eyes.coverage.footprint if has_frames else (),
-                searching=searching,
-                standby=self._suppression.standby,
-                zones=self._suppression.zones,
+                alerts=tuple(record.published for record in register.open if record.published),
+                contacts=(*tracked, *self._manager.untracked_contacts(tracked)),
+                drone=states[0].pose,
+                ship=self._ship.at(moment.time_s),
+                footprint=states[0].footprint,
+                searching=any(state.searching for state in states),
+                standby=suppression.standby,
+                zones=tuple(shape.zone for shape in suppression.zones),
                 search_plan=self.search_plan(),
-                checks=(*checks, *self._reported.values()),
+                checks=(*(check for each in checks for check in each), *own_checks, *self._reported.values()),
+                possible_contacts=tuple(record.published for record in register.possible if record.published),
+                useless_zones=useless_zones,
+                cameras=states,
             )
 
-    def alerts(self) -> list[Alert]:
-        """Closed ones too, oldest first."""
+    def ship_track(self, span_s: float = 3600.0) -> list[LatLon]:
+        """Where the ship has been in that long, oldest first."""
         with self._lock:
-            self._entries([(EventKind.UPDATED, case) for case in self._book.open_cases])
-            return [case.alert for case in self._book.cases.values()]
-
-    def history(self, alert_id: str) -> list[AlertEvent]:
-        """The alert's stored events, with its position every ten seconds."""
-        with self._lock:
-            return self._journal.history(self._book.case(alert_id).alert.id)
+            return self._ship.track(self._clock.now_s, span_s)
 
     def searched_water(self) -> list[tuple[LatLon, ...]]:
+        """The outlines of the water in which a person would have alerted."""
         with self._lock:
-            return list(self._eyes.coverage.searched)
+            return [outline for camera in self._cameras.values() for outline in camera.coverage.searched]
 
     def search_plan(self, alert_id: str | None = None, pattern: Pattern | None = None) -> SearchPlan | None:
-        """By default for the most pressing open alert that has a position."""
+        """A route to fly, by default for the selected alert."""
         with self._lock:
-            alert = self._book.case(alert_id).alert if alert_id else self._book.most_pressing()
-            return self._eyes.coverage.plan(alert, self._ship.weather(self._clock.now_s), pattern) if alert else None
-
-    def acknowledge(self, alert_id: str) -> Alert:
-        return self._set_state(alert_id, AlertState.ACKNOWLEDGED)
-
-    def close_alert(self, alert_id: str, outcome: AlertState) -> Alert:
-        if outcome not in (AlertState.RESCUED, AlertState.FALSE_ALARM):
-            raise InputError("an alert is closed as rescued or as a false alarm")
-        return self._set_state(alert_id, AlertState(outcome))
-
-    def reopen(self, alert_id: str) -> Alert:
-        return self._set_state(alert_id, AlertState.ACTIVE)
+            register, weather = self._register, self._ship.weather(self._clock.now_s)
+            record = register.get(alert_id) if alert_id else register.selected
+            alert = record and record.published
+            return self._first_camera.coverage.plan(alert, weather, pattern) if alert else None
 
     def raise_by_hand(self, drill: bool = False, time_s: float | None = None, place: LatLon | None = None) -> Alert:
         """Someone fell, now or at an earlier time, from the ship or at the given place."""
-        with self._lock:
+        with self._changing():
             now_s = self._clock.now_s
-            if time_s is not None and not now_s - 4 * TRACK_KEPT_S <= time_s <= now_s + FUTURE_TOLERANCE_S:
+            ago_s = 0.0 if time_s is None else now_s + self._clock.shown_offset_s - time_s
+            if not -FUTURE_TOLERANCE_S <= ago_s <= OLDEST_FALL_S:
                 raise InputError("the time of the fall must be within the last 48 hours")
-            fall_s = now_s if time_s is None else min(time_s, now_s)
-            change = self._book.raise_by_hand(fall_s, self._fall_datum(fall_s, place), drill)
-            self._publish([change])
-            return change[1].alert
+            fall_s = now_s - max(ago_s, 0.0)
+            datum, note = self._fall_datum(fall_s, place)
+            record = commands.raise_by_hand(self._register, fall_s, datum, drill, note)
+        assert record.published
+        return record.published
 
-    def set_standby(self, standby: bool) -> None:
-        with self._lock:
-            self._suppression = replace(self._suppression, standby=standby)
+    @property
+    def _first_camera(self) -> CameraWatch:
+        return next(iter(self._cameras.values()))
 
-    def set_zones(self, zones: Sequence[Zone]) -> None:
-        check_zones(zones := tuple(zones))
-        with self._lock:
-            self._suppression = replace(self._suppression, zones=zones)
-            self._journal.store_zones(zones)
+    def _camera(self, camera_id: str) -> CameraWatch:
+        if camera := self._cameras.get(camera_id):
+            return camera
+        raise InputError(f"there is no camera named {camera_id!r}")
 
-    def _detect(self, image: Image, follow_xyxy: FloatArray) -> tuple[Detections, str | None]:
-        """Also why the model failed, if it did."""
-        try:
-            return self._detector.detect(image, follow_xyxy, self._tracker.step_s), None
-        except Exception as error:  # each runtime has its own kinds; open alerts and commands must outlive them
-            return Detections.empty(self._detector.class_names), " ".join(str(error).split())[-200:] or repr(error)
+    def _contacts_of(self, camera: CameraWatch) -> list[Contact]:
+        return [self._manager.contact_of(report, camera.stamp_offset_s or 0.0) for report in camera.reports]
 
-    def _fall_datum(self, fall_s: float, place: LatLon | None) -> Datum | None:
+    def _own_checks(self) -> tuple[tuple[str, ...], list[Check]]:
+        """The zones that can suppress nothing, and the checks that are no one camera's."""
+        register, suppression, cameras = self._register, self._manager.suppression, self._cameras.values()
+        at_limit = any(camera.tracker.is_full for camera in cameras) or len(register.open) >= MAX_OPEN_ALERTS
+        on_deck = any(camera.is_on_deck for camera in cameras)
+        checks = [health.alerting_check(suppression.standby, on_deck, at_limit, len(suppression.zones))]
+        checks.append(self._journal.check())
+        if self._ship.was_ever_fixed:
+            checks.append(health.ship_check(self._ship.silent_s(self._clock.now_s)))
+        if len(register.possible) >= MAX_POSSIBLE_CONTACTS:
+            checks.append(health.possible_contacts_check(MAX_POSSIBLE_CONTACTS))
+        ellipse_m = min(camera.smallest_ellipse_m() for camera in cameras) if suppression.zones else 0.0
+        useless = tuple(shape.zone.name for shape in suppression.zones if shape.inner_radius_m < ellipse_m)
+        return useless, checks + ([health.zones_check(useless, ellipse_m)] if useless else [])
+
+    def _fall_datum(self, fall_s: float, place: LatLon | None) -> tuple[Datum | None, str]:
         if place is not None:
             if not ShipFix(fall_s, *place).usable:
                 raise InputError(f"{place[0]}, {place[1]} is not a usable latitude and longitude")
-            return Datum(fall_s, position_at(LatLon(*place), np.eye(2) * SHIP_SIGMA_M**2))
-        position = self._ship.fall_position(fall_s, recalled=fall_s < self._clock.now_s)
-        if position is None and (drone := self._eyes.pose_now()).located:
+            return Datum(fall_s, position_at(LatLon(*place), np.eye(2) * SHIP_SIGMA_M**2)), ""
+        if from_ship := self._ship.fall_position(fall_s, recalled=fall_s < self._clock.now_s):
+            return Datum(fall_s, from_ship[0]), from_ship[1]
+        if (drone := self._first_camera.pose_now()).located:
             position = position_at(drone.pose, np.eye(2) * DRONE_SIGMA_M**2)
-        return Datum(fall_s, position) if position else None
+            return Datum(fall_s, position), "Placed at the drone, as the ship's position is unknown"
+        return None, ""
 
-    def _set_state(self, alert_id: str, state: AlertState) -> Alert:
-        with self._lock:
-            self._publish(self._book.set_state(alert_id, state))
-            return self._book.case(alert_id).alert
 
-    def _recall(self) -> None:
-        if recalled := self._journal.recall():
-            stored, zones = recalled
-            self._suppression = replace(self._suppression, zones=self._suppression.zones or zones)
-            self._publish([(EventKind.RESTORED, case) for case in self._book.restore(stored)])
-
-    def _follow_clock(self, is_first_frame: bool = False) -> None:
-        """People drift by the time that has passed, whatever the clock is set to."""
-        if (step_s := self._clock.take_step()) and self.origin is Origin.LIVE:
-            for case in self._book.open_cases:
-                # An alert from before a restart may be on the camera's clock already.
-                age_s = self._clock.now_s - case.last_seen_s
-                if not is_first_frame or abs(age_s - step_s) < abs(age_s):
-                    case.shift_time(step_s)
-
-    def _update_if_due(self) -> None:
-        if abs(self._clock.now_s - self._updated_s) >= UPDATE_EVERY_S:
-            self._updated_s = self._clock.now_s
-            self._recall()
-            self._journal.publish(self._entries([(EventKind.UPDATED, case) for case in self._book.open_cases]))
-
-    def _publish(self, changes: list[Change]) -> None:
-        if changes:
-            self._journal.publish(self._entries(changes))
-
-    def _entries(self, changes: list[Change]) -> list[Entry]:
-        """Brings each alert's position up to now; before the watch knows the time, it stays as stored."""
-        now_s = self._clock.now_s
-        if self._clock.has_started:
-            weather, ship = self._ship.weather(now_s), self._ship.at(now_s)
-            for _, case in changes:
-                case.bring_up_to(now_s, weather, ship)
-        return [(AlertEvent(kind, case.alert.updated_s, case.alert), case.datum) for kind, case in changes]
+def _contacts_under(boxes_xyxy: list[list[float]], contacts: list[Contact]) -> tuple[int | None, ...]:
+    """For a repeated picture, which is not tracked: the contact in whose last box each box has its centre."""
+    boxed = [(contact.id, contact.box_xyxy) for contact in contacts if contact.box_xyxy]
+    centres = [((left + right) / 2, (top + bottom) / 2) for left, top, right, bottom in boxes_xyxy]
+    return tuple(
+        next((each for each, box in boxed if box[0] <= x <= box[2] and box[1] <= y <= box[3]), None) for x, y in centres
+    )
 
 
 def _check_frame(frame: Frame) -> None:

@@ -21,13 +21,18 @@ PATTERNS = {"expanding_square": expanding_square, "sector": sector}
 MAX_OUTLINES = 2000
 LOOK_EVERY_S = 0.2
 LOWEST_SEARCH_M = 15.0
+LEAST_LOOKS = 4
+"""The frames in which water must be seen for someone in it to alert."""
 
 
 class Coverage:
+    """What one camera sees and has searched."""
+
     def __init__(self, settings: SearchSettings, typical: Pose) -> None:
         """`typical` gives the sweep width until the camera has flown."""
         self.footprint: tuple[LatLon, ...] = ()
         self.blind_because: str | None = None
+        self.too_few_looks = False
         self.searched: deque[tuple[LatLon, ...]] = deque(maxlen=MAX_OUTLINES)
         self._settings, self._looked_s = settings, float("inf")
         self._searched_centre: LatLon | None = None
@@ -35,7 +40,8 @@ class Coverage:
         self._sweep_m = sweep_width_m(looking_down, footprint_offsets_m(looking_down, 0.0))
         self._height_m = typical.height_m
 
-    def see(self, estimate: PoseEstimate, can_see: bool) -> None:
+    def see(self, estimate: PoseEstimate, can_see: bool, step_s: float) -> None:
+        """`step_s` is the usual time between new pictures."""
         pose = estimate.pose
         if abs(pose.time_s - self._looked_s) < LOOK_EVERY_S:
             return
@@ -44,13 +50,14 @@ class Coverage:
         if len(outline_m) < 3:
             self.blind_because = self._why_nothing_is_in_view(pose)
             return
+        self.too_few_looks = estimate.speed_mps * step_s * LEAST_LOOKS > float(np.ptp(outline_m, axis=0).min())
         if pose.height_m >= LOWEST_SEARCH_M:
             self._sweep_m, self._height_m = sweep_width_m(pose, outline_m), pose.height_m
         if estimate.located and pose.yaw_deg is not None:
             self.footprint = tuple(displaced(pose, *corner_m) for corner_m in outline_m)
             centre, last = displaced(pose, *outline_m.mean(0)), self._searched_centre
             moved = last is None or np.hypot(*offset_m(last, centre)) > np.ptp(outline_m, axis=0).min() / 4
-            if can_see and moved:
+            if can_see and moved and not self.too_few_looks:
                 self.searched.append(self.footprint)
                 self._searched_centre = centre
 

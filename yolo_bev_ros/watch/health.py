@@ -2,8 +2,10 @@
 
 from yolo_bev_ros.geo.pose import PoseEstimate
 from yolo_bev_ros.records import Check, Level
-from yolo_bev_ros.tracking.suppression import Suppression
-from yolo_bev_ros.watch.clock import WatchClock
+from yolo_bev_ros.tracking.picture import PictureJudge
+
+NO_FRAMES_AFTER_S, NO_SHIP_FIX_AFTER_S = 2.0, 3.5
+SLOWEST_FPS = 1.8
 
 ASSUMPTIONS = {
     "height": "height assumed",
@@ -13,15 +15,28 @@ ASSUMPTIONS = {
 }
 
 
-def camera_check(clock: WatchClock, frozen: bool, frames: int) -> Check:
+def camera_check(frames: int, silent_s: float, judge: PictureJudge) -> Check:
     values = {"frames processed": str(frames)}
-    if clock.last_frame_s is None:
+    if not frames:
         return Check("camera", Level.ERROR, "no frames yet", values)
-    if not clock.has_frames:
-        return Check("camera", Level.ERROR, f"no frames for {abs(clock.now_s - clock.last_frame_s):.0f} s", values)
-    if frozen:
+    if silent_s > NO_FRAMES_AFTER_S:
+        return Check("camera", Level.ERROR, f"no frames for {silent_s:.0f} s", values)
+    if judge.is_snow:
+        return Check("camera", Level.ERROR, "the picture is only noise: the video signal is lost", values)
+    if judge.frozen:
         return Check("camera", Level.ERROR, "the picture is frozen", values)
     return Check("camera", Level.OK, "frames are arriving", values)
+
+
+def frame_rate_check(step_s: float, too_few_looks: bool) -> Check:
+    rate = f"{1 / step_s:.1f} new pictures a second" if step_s else "not measured yet"
+    if too_few_looks:
+        return Check(
+            "frame rate", Level.WARN, f"{rate} are too few at this speed: a person passes before they can alert"
+        )
+    if step_s > 1 / SLOWEST_FPS:
+        return Check("frame rate", Level.WARN, f"only {rate}: alerts are slow, and someone passed quickly is missed")
+    return Check("frame rate", Level.OK, "high enough", {"rate": rate})
 
 
 def model_check(runtime: str, fault: str | None) -> Check:
@@ -61,17 +76,28 @@ def pose_check(estimate: PoseEstimate) -> Check:
     return Check("pose", Level.OK, "height, attitude and lens are known", values)
 
 
-def ship_check(has_fix: bool) -> Check:
-    if has_fix:
+def ship_check(silent_s: float) -> Check:
+    if silent_s <= NO_SHIP_FIX_AFTER_S:
         return Check("ship", Level.OK, "the ship has a fix")
-    return Check("ship", Level.WARN, "the ship's fix has stopped: no range and bearing")
+    return Check(
+        "ship", Level.ERROR, f"no fix from the ship for {silent_s:.0f} s: ranges and manual alarms will be wrong"
+    )
 
 
-def alerting_check(suppression: Suppression, at_limit: bool) -> Check:
+def alerting_check(standby: bool, on_deck: bool, at_limit: bool, zones: int) -> Check:
     if at_limit:
         return Check("alerting", Level.ERROR, "the limit on contacts or open alerts is reached: new people are missed")
-    if suppression.standby:
+    if standby:
         return Check("alerting", Level.WARN, "standby: people raise no alert")
-    if suppression.on_deck:
-        return Check("alerting", Level.WARN, "below the minimum height: people raise no alert")
-    return Check("alerting", Level.OK, "armed", {"exclusion zones": str(len(suppression.zones))})
+    if on_deck:
+        return Check("alerting", Level.WARN, "below the minimum height: people on deck raise no alert")
+    return Check("alerting", Level.OK, "armed", {"exclusion zones": str(zones)})
+
+
+def zones_check(useless: tuple[str, ...], ellipse_m: float) -> Check:
+    reason = f"narrower than a position's ellipse of {2 * ellipse_m:.0f} m, so people there still alert"
+    return Check("zones", Level.WARN, f"{', '.join(useless)}: {reason}")
+
+
+def possible_contacts_check(limit: int) -> Check:
+    return Check("possible contacts", Level.WARN, f"{limit} are waiting, so each new one pushes the weakest out")

@@ -15,9 +15,9 @@ def harvest(
     ] = None,
 ) -> None:
     """Export the alerts that were closed as rescued or false, as a set for `train`."""
+    from yolo_bev_ros.alerts.journal import default_log_file
     from yolo_bev_ros.records import AlertState
     from yolo_bev_ros.training.data.alerts import export_alerts
-    from yolo_bev_ros.watch.journal import default_log_file
 
     usual = default_log_file("")
     if not (logs := logs or sorted(usual.parent.glob(f"{usual.stem}*{usual.suffix}"))):

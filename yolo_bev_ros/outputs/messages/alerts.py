@@ -34,8 +34,12 @@ def position_message(position: Position | None) -> Message:
     )
 
 
+def chip_message(jpeg: bytes, time_s: float) -> Message:
+    data = np.frombuffer(jpeg, np.uint8)
+    return make("sensor_msgs/msg/CompressedImage", header=header(time_s), format="jpeg", data=data)
+
+
 def alert_message(alert: Alert, event: EventKind = EventKind.UPDATED) -> Message:
-    chip = np.frombuffer(alert.chip_jpeg, np.uint8)
     return make(
         Output.ALERT.type_name,
         header=header(alert.updated_s),
@@ -55,7 +59,7 @@ def alert_message(alert: Alert, event: EventKind = EventKind.UPDATED) -> Message
         range_m=or_nan(alert.range_m),
         bearing_deg=or_nan(alert.bearing_deg),
         camera_bearing_deg=or_nan(alert.camera_bearing_deg),
-        chip=make("sensor_msgs/msg/CompressedImage", header=header(alert.last_seen_s), format="jpeg", data=chip),
+        chip=chip_message(alert.chip_jpeg, alert.last_seen_s),
     )
 
 

@@ -9,7 +9,7 @@ from yolo_bev_ros.message_types import Message, make, stamp
 from yolo_bev_ros.outputs.drawing import BLACK, FONT, YELLOW, draw_result
 from yolo_bev_ros.outputs.messages.alerts import or_nan, position_message
 from yolo_bev_ros.outputs.messages.topics import Output
-from yolo_bev_ros.records import Contact, FrameResult, Image, Origin
+from yolo_bev_ros.records import Contact, ContactState, FrameResult, Image, Origin
 
 JPEG_QUALITY = 85
 
@@ -54,7 +54,8 @@ def _contact(contact: Contact) -> Message:
         "yolo_bev_ros/msg/Contact",
         id=str(contact.id),
         class_name=contact.class_name,
-        state=contact.state.value,
+        # The message has no state for a possible contact, which has a topic of its own.
+        state=(ContactState.TENTATIVE if contact.state is ContactState.POSSIBLE else contact.state).value,
         suppressed_because=contact.suppressed_because or "",
         alert_id=contact.alert_id or "",
         first_seen=stamp(contact.first_seen_s),

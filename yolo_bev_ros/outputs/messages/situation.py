@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from yolo_bev_ros.geo.earth import Place, range_bearing
 from yolo_bev_ros.message_types import Message, header, make
 from yolo_bev_ros.outputs.messages.alerts import alert_array_message, datum_frame, datum_message, search_plan_message
+from yolo_bev_ros.outputs.messages.identities import identities_message, possible_contacts_message
 from yolo_bev_ros.outputs.messages.local_frames import frame_message, path_message
 from yolo_bev_ros.outputs.messages.markers import markers_message
 from yolo_bev_ros.outputs.messages.topics import Output
 from yolo_bev_ros.records import Alert, Check, LatLon, Situation
 
+POSSIBLE_CONTACTS_EVERY_S = 5.0
+"""Unless the list changes. Their pictures make it large."""
 MAP_FRAME = "mob_map"
 MAP_REACH_M = 10_000
 """The map is flat and RViz draws in single precision, so its origin moves on with the ship."""
@@ -23,13 +26,17 @@ class SituationMessages:
         self._map_frame = f"{namespace}/{MAP_FRAME}".lstrip("/")
         self._map_origin: LatLon | None = None
         self._had_datum = self._had_plan = False
+        self._possibles: list[tuple[str, bool]] | None = None
+        self._possibles_s = 0.0
 
     def messages(self, situation: Situation, markers: bool = True) -> Iterator[tuple[Output, Message]]:
         """The most urgent first."""
         yield Output.ALERTS, alert_array_message(situation.alerts, situation.time_s)
-        alert = _datum_alert(situation)
+        yield Output.IDENTITIES, identities_message(situation.alerts, situation.time_s)
+        alert = situation.selected
         yield from self._datum(alert, situation.time_s)
         yield from self._search(alert, situation)
+        yield from self._possible_contacts(situation)
         yield Output.DIAGNOSTICS, diagnostics_message(situation, self._namespace)
         centre: Place | None = situation.drone or situation.ship or (alert.position if alert else None)
         if centre and (self._map_origin is None or range_bearing(self._map_origin, centre)[0] > MAP_REACH_M):
@@ -37,6 +44,12 @@ class SituationMessages:
             yield Output.TF_STATIC, frame_message(self._map_origin, self._map_frame, situation.time_s)
         if markers and self._map_origin:
             yield Output.MARKERS, markers_message(situation, self._map_origin, self._map_frame)
+
+    def _possible_contacts(self, situation: Situation) -> Iterator[tuple[Output, Message]]:
+        listed = [(possible.id, possible.in_view) for possible in situation.possible_contacts]
+        if listed != self._possibles or abs(situation.time_s - self._possibles_s) >= POSSIBLE_CONTACTS_EVERY_S:
+            self._possibles, self._possibles_s = listed, situation.time_s
+            yield Output.POSSIBLE_CONTACTS, possible_contacts_message(situation.possible_contacts, situation.time_s)
 
     def _datum(self, alert: Alert | None, time_s: float) -> Iterator[tuple[Output, Message]]:
         if alert and alert.position:
@@ -55,13 +68,6 @@ class SituationMessages:
             yield Output.SEARCH_PLAN, make(Output.SEARCH_PLAN.type_name, header=header(time_s))
             yield Output.SEARCH_PATH, make(Output.SEARCH_PATH.type_name, header=header(time_s, self._map_frame))
         self._had_plan = plan is not None
-
-
-def _datum_alert(situation: Situation) -> Alert | None:
-    """The one that is being searched for; failing that the oldest with a position, a real one before a drill."""
-    planned_id = situation.search_plan and situation.search_plan.alert_id
-    placed = [alert for alert in situation.alerts if alert.position]
-    return min(placed, key=lambda alert: (alert.id != planned_id, alert.is_test), default=None)
 
 
 def diagnostics_message(situation: Situation, namespace: str = "/") -> Message:

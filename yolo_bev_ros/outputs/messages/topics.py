@@ -6,6 +6,8 @@ from enum import Enum
 class Output(Enum):
     ALERT = "mob/alert", "yolo_bev_ros/msg/MobAlert", True, 256
     ALERTS = "mob/alerts", "yolo_bev_ros/msg/MobAlertArray", True, 1
+    IDENTITIES = "mob/identities", "yolo_bev_ros/msg/AlertIdentityArray", True, 1
+    POSSIBLE_CONTACTS = "mob/possible_contacts", "yolo_bev_ros/msg/PossibleContactArray", True, 1
     DETECTIONS = "mob/detections", "vision_msgs/msg/Detection2DArray", False, 10
     CONTACTS = "mob/contacts", "yolo_bev_ros/msg/ContactArray", False, 10
     ANNOTATED = "mob/annotated", "sensor_msgs/msg/Image", False, 1

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from yolo_bev_ros.alerts.incident_log import IncidentLog
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.outputs.incident_log import IncidentLog
 from yolo_bev_ros.records import PERSON, Alert, AlertState
-from yolo_bev_ros.watch.picture import CHIP_BOXES, CHIP_LEAST_PX, CHIP_PX
+from yolo_bev_ros.tracking.chips import CHIP_BOXES, CHIP_LEAST_PX, CHIP_PX
 
 USUAL_SPAN_PX = 96
 """Of a chip whose box fills its share, which hides how far it was magnified."""
@@ -55,13 +55,13 @@ def _read(log: Path) -> list[Alert]:
         raise InputError(f"{log}: no such incident log")
     try:
         with closing(IncidentLog(log, read_only=True)) as incidents:
-            return [alert for alert, _ in incidents.latest()]
+            return [entry.event.alert for entry in incidents.latest()]
     except sqlite3.Error as error:
         raise InputError(f"{log}: cannot read it as an incident log: {error}") from None
 
 
 def _teaches(alert: Alert) -> bool:
-    return not alert.is_open and bool(alert.chip_jpeg and alert.chip_box_xyxy)
+    return alert.state in (AlertState.RESCUED, AlertState.FALSE_ALARM) and bool(alert.chip_jpeg and alert.chip_box_xyxy)
 
 
 def _image(image_id: int, alert: Alert) -> dict[str, Any]:

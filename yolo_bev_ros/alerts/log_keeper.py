@@ -3,14 +3,18 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Sequence
+import uuid
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-from yolo_bev_ros.outputs.incident_log import Entry, IncidentLog
-from yolo_bev_ros.records import Alert, AlertEvent, Check, Datum, EventKind, Level, Zone
+from yolo_bev_ros.alerts.incident_log import Entry, IncidentLog, Run
+from yolo_bev_ros.records import AlertEvent, AlertSighting, Check, EventKind, Level, Zone
 
-Recalled = tuple[list[tuple[Alert, Datum | None]], tuple[Zone, ...]]
+Recalled = tuple[list[Entry], tuple[Zone, ...]]
+Row = TypeVar("Row")
 
 LONGEST_WAIT_S = 2.0
 """For the disk, before an alert goes out unstored."""
@@ -19,7 +23,7 @@ LOW_SPACE_BYTES = 20 << 20
 
 
 class LogKeeper:
-    """Call it from one thread at a time. A thread of its own touches the disk, so that no caller hangs with it."""
+    """Owns the log's file. A thread of its own writes to the disk, so that no caller hangs with it."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -28,6 +32,8 @@ class LogKeeper:
         self._unstored: list[Entry] = []
         self._newest: dict[str, Entry] = {}
         self._zones: tuple[Zone, ...] | None = None
+        self._run_id = uuid.uuid4().hex
+        self._this_run: Run | None = None
         self._recalled: Recalled | None = None
         self._fault: str | None = None
         self._free_bytes, self._damaged_rows, self._note = LOW_SPACE_BYTES, 0, ""
@@ -35,6 +41,7 @@ class LogKeeper:
         self._log: IncidentLog | None = None
         self._inode: int | None = None
         self._stored_zones: tuple[Zone, ...] | None = None
+        self._stored_run: Run | None = None
         self._was_read = False
         threading.Thread(target=self._run, name="incident log", daemon=True).start()
         self._ask(LONGEST_START_S)
@@ -44,26 +51,34 @@ class LogKeeper:
             recalled, self._recalled = self._recalled, None
         return recalled
 
-    def store(self, entries: Sequence[Entry], zones: tuple[Zone, ...] | None = None) -> None:
-        """On the disk when it returns, or else `check` says why not. With nothing new, it tries again."""
+    def store(self, entries: Sequence[Entry], zones: tuple[Zone, ...] | None, run: Run | None, wait: bool) -> None:
+        """If told to wait, they are on the disk when it returns, or else `check` says why not."""
         with self._changed:
-            self._zones = self._zones if zones is None else zones
-            self._newest.update((entry[0].alert.id, entry) for entry in entries)
+            self._zones, self._this_run = self._zones if zones is None else zones, run or self._this_run
+            self._newest.update((entry.event.alert.id, entry) for entry in entries)
             # While the log is down, only each alert's newest position waits for it.
             self._unstored = [
                 entry
                 for entry in (*self._unstored, *entries)
-                if entry[0].kind is not EventKind.UPDATED or self._newest[entry[0].alert.id] is entry
+                if entry.event.kind is not EventKind.UPDATED
+                or entry.sightings
+                or self._newest[entry.event.alert.id] is entry
             ]
-            self._ask(LONGEST_WAIT_S if entries or zones is not None or self._fault else None)
+            self._ask(LONGEST_WAIT_S if wait or self._fault else None)
 
     def history(self, alert_id: str) -> list[AlertEvent]:
-        stored = []
-        self._ask(LONGEST_WAIT_S)
-        if not self._is_hung:
-            with suppress(sqlite3.Error, OSError), closing(IncidentLog(self._path, read_only=True)) as log:
-                stored = log.history(alert_id)
-        return stored + [event for event, _ in self._unstored if event.alert.id == alert_id]
+        stored, unstored = self._read(lambda log: log.history(alert_id))
+        events = [entry.event for entry in unstored if entry.event.alert.id == alert_id]
+        known = {(event.kind, event.time_s) for event in stored}
+        return stored + [event for event in events if (event.kind, event.time_s) not in known]
+
+    def sightings(self, alert_id: str) -> list[AlertSighting]:
+        stored, unstored = self._read(lambda log: log.sightings(alert_id))
+        waiting = [seen for entry in unstored for seen in entry.sightings if seen.alert_id == alert_id]
+        return stored + [seen for seen in waiting if seen not in stored]
+
+    def runs(self) -> list[Run]:
+        return self._read(IncidentLog.runs)[0]
 
     def check(self) -> Check:
         if fault := "the disk does not answer" if self._is_hung else self._fault:
@@ -77,6 +92,15 @@ class LogKeeper:
     def close(self) -> None:
         self._ask(LONGEST_WAIT_S, last=True)
 
+    def _read(self, rows_of: Callable[[IncidentLog], list[Row]]) -> tuple[list[Row], list[Entry]]:
+        """What is on the disk, if that answers; and what was waiting for it just before."""
+        self._ask(LONGEST_WAIT_S)
+        unstored = self._unstored
+        if not self._is_hung:
+            with suppress(sqlite3.Error, OSError), closing(IncidentLog(self._path, read_only=True)) as log:
+                return rows_of(log), unstored
+        return [], unstored
+
     def _ask(self, timeout_s: float | None, last: bool = False) -> None:
         """Has the thread make a round, and waits if given a time. A hung disk is not waited for until it answers."""
         with self._changed:
@@ -85,7 +109,8 @@ class LogKeeper:
             self._asked, self._is_closing = self._asked + 1, last
             self._changed.notify_all()
             if timeout_s and not self._is_hung:
-                self._is_hung = not self._changed.wait_for(lambda: self._answered == self._asked, timeout_s)
+                asked = self._asked
+                self._is_hung = not self._changed.wait_for(lambda: self._answered >= asked, timeout_s)
 
     def _run(self) -> None:
         is_last = False
@@ -123,11 +148,11 @@ class LogKeeper:
         """Open alerts must come back even from a disk that takes no writes."""
         if not self._was_read and self._path.exists():
             with closing(IncidentLog(self._path, read_only=True)) as log:
-                alerts, zones = (log.latest(), log.zones()) if log.has_tables else ([], ())
+                entries, zones = log.latest(), log.zones()
             with self._changed:
-                self._recalled, self._stored_zones, self._damaged_rows = (alerts, zones), zones, log.damaged_rows
+                self._recalled, self._stored_zones, self._damaged_rows = (entries, zones), zones, log.damaged_rows
                 self._zones = zones if self._zones is None else self._zones
-                self._newest = {alert.id: _restored(alert, datum) for alert, datum in alerts} | self._newest
+                self._newest = {entry.event.alert.id: entry for entry in entries} | self._newest
         self._was_read = True
 
     def _writable_log(self) -> IncidentLog:
@@ -136,9 +161,9 @@ class LogKeeper:
             self._let_go()
             self._inode, self._stored_zones, self._note = None, None, ", begun anew as it had been deleted"
             with self._changed:
-                waiting = {event.alert.id for event, _ in self._unstored if event.kind is not EventKind.UPDATED}
+                waiting = {event.alert.id for event, *_ in self._unstored if event.kind is not EventKind.UPDATED}
                 lost = [entry for alert_id, entry in self._newest.items() if alert_id not in waiting]
-                self._unstored = [_restored(event.alert, datum) for event, datum in lost] + self._unstored
+                self._unstored = [_restored(entry) for entry in lost] + self._unstored
         if self._log is None:
             self._log = IncidentLog(self._path)
             self._inode = self._path.stat().st_ino
@@ -154,6 +179,9 @@ class LogKeeper:
         if zones is not None and zones is not self._stored_zones:
             log.replace_zones(zones)
             self._stored_zones = zones
+        if (run := self._this_run) and run is not self._stored_run:
+            log.store_run(self._run_id, run)
+            self._stored_run = run
 
     def _let_go(self) -> None:
         log, self._log = self._log, None
@@ -161,5 +189,8 @@ class LogKeeper:
             log.close()
 
 
-def _restored(alert: Alert, datum: Datum | None) -> Entry:
-    return AlertEvent(EventKind.RESTORED, alert.updated_s, alert), datum
+def _restored(entry: Entry) -> Entry:
+    """An alert's first row in a log that has been begun anew, with the one picture that is still in memory."""
+    alert = entry.event.alert
+    seen = AlertSighting(alert.id, alert.last_seen_s, alert.camera_id or "", None, alert.chip_jpeg, alert.chip_box_xyxy)
+    return entry._replace(event=replace(entry.event, kind=EventKind.RESTORED), sightings=(seen,) * bool(seen.chip_jpeg))

@@ -8,9 +8,9 @@ import pytest
 from loopback import wait_for
 from scripted import Scene, Thing, metres_between, place
 
-from yolo_bev_ros.outputs.incident_log import IncidentLog
+from yolo_bev_ros.alerts.incident_log import IncidentLog
+from yolo_bev_ros.alerts.journal import default_log_file
 from yolo_bev_ros.records import AlertState, EventKind, Level, Origin, Zone
-from yolo_bev_ros.watch.journal import default_log_file
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def scene_on(log_file, **fields):
 
 def stored(log_file):
     with closing(IncidentLog(log_file)) as log:
-        return [alert for alert, _ in log.latest()]
+        return [entry.event.alert for entry in log.latest()]
 
 
 def test_an_alert_is_on_the_disk_before_anyone_hears_of_it(log_file):
@@ -123,6 +123,84 @@ def test_a_log_in_format_1_opens_whole(tmp_path):
     assert seen.chip_jpeg.startswith(b"\xff\xd8")
     assert [event.kind for event in scene.watch.history(seen.id)][:2] == [EventKind.RAISED, EventKind.ACKNOWLEDGED]
     assert [zone.name for zone in scene.watch.situation().zones] == ["beach"]
+    (sighting,) = scene.watch.sightings(seen.id)
+    assert (sighting.chip_jpeg, sighting.chip_box_xyxy) == (seen.chip_jpeg, seen.chip_box_xyxy)
+    assert (seen.camera_id, drill.camera_id) == ("", None)
+    assert metres_between(sighting.position, place(5, 3)) < 0.1
+
+
+def test_upgrading_a_log_keeps_every_row_and_reading_one_changes_nothing(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("incidents-format-1.sqlite3"), tmp_path))
+    query, before = "SELECT number, alert_id, kind, time_s, datum_json FROM events", path.read_bytes()
+    with closing(IncidentLog(path, read_only=True)) as log:
+        read = log.latest()
+    assert path.read_bytes() == before
+    with closing(sqlite3.connect(path)) as database:
+        rows = database.execute(query).fetchall()
+        with closing(IncidentLog(path)) as log:
+            assert (log.latest(), log.damaged_rows) == (read, 0)
+        assert database.execute(query).fetchall() == rows
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_answers_the_selection_and_possible_contacts_survive_a_restart(log_file):
+    scene = scene_on(log_file)
+    scene.things += [Thing(-9, 0), Thing(-20, 9)]
+    by_hand = scene.watch.raise_by_hand(place=place(0, 0))
+    scene.fly(1)
+    scene.things = [Thing(20, -9, score=0.62)]
+    scene.fly(0.8)
+    scene.wait(3)
+    _, joined, other, chosen = scene.alerts
+    scene.watch.same_person(joined.id), scene.watch.someone_else(other.id), scene.watch.select(chosen.id)
+
+    def standing():
+        listed = [*scene.alerts, *scene.watch.possible_contacts()]
+        return [(a.id, a.state, a.may_be, a.ruled_out, a.joined_to, a.joined, a.selected) for a in listed]
+
+    before = standing()
+    scene.start()
+    scene.wait(1)
+    assert standing() == before
+    assert [state for _, state, *_ in before].count(AlertState.POSSIBLE) == 1
+    assert metres_between(scene.alerts[0].position, place(5, 3)) < 0.5
+    scene.watch.undo(joined.id)
+    assert scene.alerts[0].id == by_hand.id
+    assert metres_between(scene.alerts[0].position, place(0, 0)) < 0.5
+
+
+def test_the_log_knows_when_the_watch_was_down(log_file):
+    scene = scene_on(log_file)
+    scene.wait(25)
+    stopped_s, scene.time_s = scene.time_s, scene.time_s + 600
+    scene.watch.close()
+    scene.start()
+    scene.wait(1)
+    assert scene.watch.downtime() == [pytest.approx((stopped_s, stopped_s + 601), abs=0.01)]
+
+
+@pytest.mark.parametrize("stalls", ["disk", "listener"])
+def test_frames_and_telemetry_go_on_while_the_disk_or_a_listener_hangs(log_file, monkeypatch, stalls):
+    scene, stalled, released, append = scene_on(log_file), threading.Event(), threading.Event(), IncidentLog.append
+
+    def stall(*_):
+        stalled.set()
+        assert released.wait(60)
+
+    if stalls == "disk":
+        monkeypatch.setattr(IncidentLog, "append", lambda log, entries: (entries and stall(), append(log, entries)))
+        monkeypatch.setattr("yolo_bev_ros.alerts.log_keeper.LONGEST_WAIT_S", 60)
+    else:
+        scene.watch.add_listener(stall)
+    scene.flushes = False
+    scene.fly(1)
+    assert stalled.wait(10)
+    scene.things.append(Thing(-9, 0))
+    scene.fly(2)
+    assert len(scene.alerts) == 2
+    released.set()
+    scene.watch.flush()
+    assert [event.alert.id for event in scene.events if event.kind is EventKind.RAISED] == [a.id for a in scene.alerts]
 
 
 def test_a_bag_played_to_a_live_watch_raises_tests_that_stay_out_of_the_log_and_hide_nobody(log_file):
@@ -149,15 +227,15 @@ def test_a_watch_that_keeps_crashing_still_stores_where_it_last_saw_each_person(
     assert alert.state is AlertState.ACKNOWLEDGED
 
 
-def test_a_restart_before_the_fix_is_back_doubles_nobody_but_sounds_again(log_file):
+def test_a_restart_before_the_fix_is_back_doubles_nobody(log_file):
     scene = scene_on(log_file)
     scene.fly(9)
     scene.watch.acknowledge(scene.alerts[0].id)
     scene.telemetry = ()
-    scene.wait(12)
+    scene.time_s += 12
     scene.start()
     scene.fly(1)
-    assert [(alert.state, alert.in_view) for alert in scene.alerts] == [(AlertState.ACTIVE, True)]
+    assert [(alert.state, alert.in_view) for alert in scene.alerts] == [(AlertState.ACKNOWLEDGED, True)]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +268,7 @@ def test_a_disk_that_hangs_holds_one_alert_back_briefly_and_stores_each_once(log
         append(log, entries)
 
     monkeypatch.setattr(IncidentLog, "append", stalling)
-    monkeypatch.setattr("yolo_bev_ros.watch.log_keeper.LONGEST_WAIT_S", 0.1)
+    monkeypatch.setattr("yolo_bev_ros.alerts.log_keeper.LONGEST_WAIT_S", 0.1)
     ids = [scene.watch.raise_by_hand().id for _ in range(3)]
     assert [event.alert.id for event in scene.events] == ids
     assert "the disk does not answer" in scene.check("incident log").message

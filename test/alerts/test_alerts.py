@@ -43,18 +43,6 @@ def test_an_acknowledged_alert_stays_silent_and_follows_its_person_and_then_thei
     assert alert.position.ellipse_95[0] > 2 * seen.ellipse_95[0]
 
 
-def test_someone_found_after_ten_minutes_keeps_their_alert_and_it_sounds_again():
-    scene, alert_id = alerted(Thing(0, 0, velocity_mps=(0.3, -0.2)))
-    scene.watch.acknowledge(alert_id)
-    scene.wait(600)
-    scene.drone_m = (180, -120)
-    scene.fly(1)
-    (alert,) = scene.alerts
-    assert (alert.id, alert.state, alert.in_view) == (alert_id, AlertState.ACTIVE, True)
-    assert (alert.drift_east_mps, alert.drift_north_mps) == pytest.approx((0.3, -0.2), abs=0.02)
-    assert EventKind.RESIGHTED in [event.kind for event in scene.events]
-
-
 def test_closing_mutes_the_contact_while_it_is_tracked_and_can_be_undone():
     scene, alert_id = alerted()
     scene.watch.close_alert(alert_id, AlertState.FALSE_ALARM)
@@ -122,13 +110,53 @@ def test_a_swimmer_beside_the_hull_alerts():
     assert scene.alerts[0].range_m == pytest.approx(5, abs=0.1)
 
 
-def test_a_zone_suppresses_only_inside_it_and_only_while_they_stay_there():
-    scene = Scene([Thing(5, 0), Thing(-14, 0)])
-    scene.watch.set_zones([Zone("beach", (place(0, -40), place(10, -40), place(10, 40), place(0, 40)))])
+def test_a_zone_suppresses_only_those_whose_whole_ellipse_is_inside_it():
+    scene = Scene([Thing(-5, 0), Thing(15, 0)])
+    scene.watch.set_zones([Zone("beach", (place(-60, -40), place(10, -40), place(10, 40), place(-60, 40)))])
     assert [contact.suppressed_because for contact in scene.fly(2).contacts] == ["in zone beach", None]
+    assert not scene.watch.situation().useless_zones
     scene.things[0].velocity_mps = (1, 0)
-    scene.fly(6)
+    scene.fly(8)
     assert len(scene.alerts) == 2
+
+
+def test_a_zone_narrower_than_the_ellipse_suppresses_nobody_and_is_said_to_be_useless():
+    scene = Scene([Thing(0, 14)], telemetry=("fix",))
+    scene.watch.set_zones([Zone("pier", (place(-300, -6), place(300, -6), place(300, 6), place(-300, 6)))])
+    scene.fly(1)
+    assert len(scene.alerts) == 1
+    assert scene.watch.situation().useless_zones == ("pier",)
+    assert "pier: narrower than" in scene.check("zones").message
+
+
+@pytest.mark.parametrize("ship_m", [(30, 0), (200, 0), None])
+@pytest.mark.parametrize("deck_is_set", [True, False])
+def test_a_swimmer_seen_from_just_above_a_high_deck_alerts(ship_m, deck_is_set):
+    scene = Scene([Thing(0.5, 0.5)], {"position.deck_height_m": 30 if deck_is_set else None}, ship_m=ship_m)
+    scene.height_m, scene.deck_m = 32, 30
+    scene.fly(1)
+    assert len(scene.alerts) == 1
+
+
+def test_crew_on_a_high_deck_far_from_the_antenna_do_not_alert():
+    # Someone 1.5 m long, 3 m below the camera, covers as much as 16 m of the sea.
+    scene = Scene([Thing(0, 0, length_m=16)], {"position.deck_height_m": 30}, ship_m=(250, 0), height_m=33, deck_m=30)
+    assert [contact.state for contact in scene.fly(2).contacts] == [ContactState.SUPPRESSED]
+
+
+def test_a_low_look_at_the_water_away_from_a_low_deck_alerts():
+    scene = Scene(height_m=40, velocity_mps=(20, 0), rate_hz=5)
+    scene.fly(10)
+    scene.height_m, scene.velocity_mps, scene.things = 4, (0, 0), [Thing(200, 0)]
+    scene.fly(4)
+    assert len(scene.alerts) == 1
+
+
+@pytest.mark.parametrize("telemetry", [("fix", "height", "attitude", "lens"), ("fix", "height", "attitude")])
+def test_a_zoom_that_the_telemetry_does_not_tell_hides_nobody(telemetry):
+    scene = Scene([Thing(2, 1, length_m=1.8)], {"camera.horizontal_fov_deg": 69}, telemetry=telemetry, zoom=3)
+    scene.fly(1)
+    assert len(scene.alerts) == 1
 
 
 def test_a_position_too_vague_to_be_in_a_zone_alerts():
@@ -138,18 +166,17 @@ def test_a_position_too_vague_to_be_in_a_zone_alerts():
     assert len(scene.alerts) == 1
 
 
-@pytest.mark.parametrize("zone", [Zone("line", SQUARE.corners[:2]), Zone("off", (*SQUARE.corners, LatLon(95, 0)))])
+@pytest.mark.parametrize(
+    "zone",
+    [
+        Zone("line", SQUARE.corners[:2]),
+        Zone("flat", (place(0, 0), place(50, 50), place(90, 90))),
+        Zone("off", (*SQUARE.corners, LatLon(95, 0))),
+    ],
+)
 def test_a_bad_zone_is_refused(zone):
     with pytest.raises(InputError, match=zone.name):
         Scene().watch.set_zones([zone])
-
-
-@pytest.mark.parametrize(("telemetry", "alerts"), [(("fix", "height", "attitude", "lens"), 0), (("fix",), 1)])
-def test_size_rules_out_a_giant_only_where_the_scale_is_known(telemetry, alerts):
-    scene = Scene([Thing(0, 0, length_m=7)], telemetry=telemetry)
-    (contact,) = scene.fly(2).contacts
-    assert len(scene.alerts) == alerts
-    assert alerts or "size" in contact.suppressed_because
 
 
 @pytest.mark.parametrize("ago_s", [None, 300])
@@ -161,11 +188,13 @@ def test_a_manual_alarm_starts_from_where_the_ship_was(ago_s):
     assert metres_between(alert.position, place(6 * (400 - (ago_s or 0)), 0)) < 0.5
 
 
-def test_a_manual_alarm_from_before_the_ships_track_has_an_ellipse_that_reaches_back():
+def test_a_manual_alarm_from_before_the_ships_track_is_reckoned_back_and_says_so():
     scene = Scene(ship_m=(0, 0), ship_velocity_mps=(6, 0))
     scene.wait(10)
     alert = scene.watch.raise_by_hand(time_s=scene.time_s - 610)
-    assert mahalanobis_squared(alert.position, place(-3600, 0)) < CHI_SQUARE_95
+    assert metres_between(alert.position, place(-3600, 0)) < 5
+    assert mahalanobis_squared(alert.position, place(-3300, 1000)) < CHI_SQUARE_95
+    assert alert.note.startswith("Reckoned back 10.0 minutes")
 
 
 def test_a_manual_alarm_needs_no_position_but_refuses_a_wrong_time_or_place():
@@ -176,18 +205,6 @@ def test_a_manual_alarm_needs_no_position_but_refuses_a_wrong_time_or_place():
         scene.watch.raise_by_hand(time_s=scene.time_s + 3600)
     with pytest.raises(InputError, match="not a usable"):
         scene.watch.raise_by_hand(place=LatLon(0, 0))
-
-
-@pytest.mark.parametrize(("drill", "origins"), [(False, [Origin.LIVE]), (True, [Origin.DRILL, Origin.LIVE])])
-def test_the_drone_finds_a_reported_person_under_their_alert_but_never_under_a_drill(drill, origins):
-    scene = Scene(ship_m=(20, 0))
-    scene.fly(1)
-    scene.watch.acknowledge(scene.watch.raise_by_hand(drill).id)
-    scene.things = [Thing(5, 3)]
-    scene.fly(1)
-    assert [alert.origin for alert in scene.alerts] == origins
-    assert scene.alerts[-1].state is AlertState.ACTIVE
-    assert metres_between(scene.alerts[-1].position, place(5, 3)) < 0.1
 
 
 def test_the_search_starts_at_the_datum_into_the_wind_spaced_by_the_cameras_sweep():

@@ -16,7 +16,7 @@ FAULT_SHOWN_S = 5.0
 FORGOTTEN_AFTER_S = 30.0
 
 
-class Troubles:
+class FaultLog:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._lock = threading.Lock()

@@ -1,0 +1,192 @@
+"""All that is known of one alert's person."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from yolo_bev_ros.alerts.clock import ClockReading
+from yolo_bev_ros.geo.drift import WANDER_M2PS, Weather, drift_velocity, predict
+from yolo_bev_ros.geo.earth import Place, offset_m, range_bearing
+from yolo_bev_ros.records import Alert, AlertSighting, AlertState, Chip, Datum, Observation, Origin, Position
+
+IN_VIEW_S = 1.5
+"""A dive under a wave is not out of sight."""
+WORSE_RATIO = 1.05
+"""A sighting whose variance is more than this times that of what is already known is a poorer one."""
+LONGEST_BELIEVED_ABSENCE_S = 48 * 3600.0
+HELD_NOTE = "Not drifted for the time that the watch was off, as its clock gives no believable length for that"
+
+
+class Moment(NamedTuple):
+    """The time and the ship's state, for which alerts are worked out."""
+
+    time_s: float
+    shown_offset_s: float
+    weather: Weather
+    ship: Place | None
+    played_offset_s: float | None = None
+
+    def offset_for(self, origin: Origin) -> float:
+        """What to add to show the times of an alert from there."""
+        is_played = origin is Origin.REPLAY and self.played_offset_s is not None
+        return (self.played_offset_s or 0.0) if is_played else self.shown_offset_s
+
+
+@dataclass(frozen=True)
+class Resumable:
+    """What the log keeps beside an alert, so that a restarted watch can go on with it. Times are as shown."""
+
+    clock: ClockReading
+    first_seen_s: float
+    last_seen_s: float
+    anchor: Observation | None = None
+
+
+@dataclass(eq=False)
+class AlertRecord:
+    """One alert or possible contact, with its own sightings alone. Its times are on the steady clock."""
+
+    id: str
+    origin: Origin
+    state: AlertState
+    contact_id: int
+    first_seen_s: float
+    last_seen_s: float
+    datum: Datum | None = None
+    confidence: float = 1.0
+    manual: bool = False
+    note: str = ""
+    camera_id: str | None = None
+    camera_bearing_deg: float | None = None
+    anchor: Observation | None = None
+    """The sighting that gave the datum, or else the latest."""
+    latest: Observation | None = None
+    """None after a restart."""
+    chip: Chip | None = None
+    unstored_sightings: list[AlertSighting] = field(default_factory=list)
+    may_be: tuple[str, ...] = ()
+    ruled_out: tuple[str, ...] = ()
+    joined_to: str | None = None
+    published: Alert | None = None
+    """As it last went out. That of a closed alert no longer changes."""
+    stored: Resumable | None = None
+    """Set from a restart until the clock runs. Until then, its times are as they were shown."""
+    was_cut_off: bool = False
+    """It was in view when the watch, or its camera's pictures, last stopped."""
+
+    @classmethod
+    def restored(cls, alert: Alert, datum: Datum | None, stored: Resumable, contact_id: int) -> "AlertRecord":
+        """From its last row in the log."""
+        record = cls(alert.id, alert.origin, alert.state, contact_id, stored.first_seen_s, stored.last_seen_s, datum)
+        record.confidence, record.manual, record.note = alert.confidence, alert.manual, alert.note
+        record.camera_bearing_deg, record.anchor = alert.camera_bearing_deg, stored.anchor
+        record.camera_id = stored.anchor.camera_id if stored.anchor else "" if alert.chip_jpeg else None
+        record.chip = Chip(alert.chip_jpeg, alert.chip_box_xyxy or (0, 0, 0, 0)) if alert.chip_jpeg else None
+        record.may_be, record.ruled_out, record.joined_to = alert.may_be, alert.ruled_out, alert.joined_to
+        record.published, record.stored = alert, stored
+        record.was_cut_off = stored.clock.shown_s - stored.last_seen_s < IN_VIEW_S
+        return record
+
+    def resume(self, now_s: float, absent_s: float) -> None:
+        """Puts a restored record on the steady clock, `absent_s` after it was stored."""
+        assert self.stored
+        shift_s = now_s - max(absent_s, 0.0) - self.stored.clock.shown_s
+        self.first_seen_s, self.last_seen_s = self.first_seen_s + shift_s, self.last_seen_s + shift_s
+        self.anchor = self.anchor and self.anchor._replace(time_s=self.anchor.time_s + shift_s)
+        if self.datum and not -IN_VIEW_S <= absent_s <= LONGEST_BELIEVED_ABSENCE_S:
+            shift_s, self.note = now_s - self.stored.clock.shown_s, HELD_NOTE
+        self.datum = self.datum and replace(self.datum, time_s=self.datum.time_s + shift_s)
+        self.stored = None
+
+    def resumable(self, clock: ClockReading, shown_offset_s: float) -> tuple[Datum | None, Resumable]:
+        """Its datum and the rest, as the log keeps them."""
+        if self.stored:
+            return self.datum, self.stored
+        datum = self.datum and replace(self.datum, time_s=self.datum.time_s + shown_offset_s)
+        anchor = self.anchor and self.anchor._replace(time_s=self.anchor.time_s + shown_offset_s)
+        return datum, Resumable(clock, self.first_seen_s + shown_offset_s, self.last_seen_s + shown_offset_s, anchor)
+
+    def add_observation(self, seen: Observation, confidence: float, weather: Weather) -> None:
+        """A poor sighting shows that the person is there, but does not replace a better position."""
+        self.latest, self.last_seen_s, self.confidence = seen, max(seen.time_s, self.last_seen_s), confidence
+        self.camera_id, self.camera_bearing_deg, self.was_cut_off = seen.camera_id, seen.camera_bearing_deg, False
+        if seen.position and not self._knows_better(seen.position, seen.time_s, weather):
+            self.datum, self.anchor = Datum(seen.time_s, seen.position, *seen.drift), seen
+            if self.note is HELD_NOTE:
+                self.note = ""
+        elif self.datum is None:
+            self.anchor = seen
+
+    def add_picture(self, chip: Chip, seen: Observation, shown_offset_s: float) -> None:
+        """Earlier pictures stay in the log."""
+        self.chip = chip
+        self.unstored_sightings.append(
+            AlertSighting(self.id, seen.time_s + shown_offset_s, seen.camera_id, seen.position, *chip)
+        )
+
+    def position_at(self, time_s: float, weather: Weather) -> Position | None:
+        return predict(self.datum, max(time_s, self.datum.time_s), weather) if self.datum else None
+
+    def is_in_view(self, time_s: float) -> bool:
+        return self.latest is not None and time_s - self.last_seen_s < IN_VIEW_S
+
+    def _knows_better(self, position: Position, time_s: float, weather: Weather) -> bool:
+        if self.datum is None or _spread_m2(position) <= WORSE_RATIO * _spread_m2(self.datum.position):
+            return False
+        return _spread_m2(position) > WORSE_RATIO * _spread_m2(predict(self.datum, time_s, weather))
+
+
+def alert_of(group: list[AlertRecord], moment: Moment) -> Alert:
+    """The alert of the first record at that moment, with what the others, which were joined to it, have seen."""
+    own, time_s, weather, ship = group[0], moment.time_s, moment.weather, moment.ship
+    offset_s = moment.offset_for(own.origin)
+    seen = max(group, key=lambda record: (record.camera_id is not None, record.last_seen_s))
+    datum = datum_of(group, moment)
+    position = predict(datum, max(time_s, datum.time_s), weather) if datum else None
+    east_mps, north_mps = drift_velocity(datum, weather)[0].tolist() if datum else (0.0, 0.0)
+    range_m, bearing_deg = range_bearing(ship, position) if ship and position else (None, None)
+    return Alert(
+        own.id,
+        own.origin,
+        own.state,
+        min(record.first_seen_s for record in group) + offset_s,
+        seen.last_seen_s + offset_s,
+        time_s + offset_s,
+        position,
+        seen.confidence,
+        own.manual,
+        (own.state.is_open or own.state is AlertState.POSSIBLE) and seen.is_in_view(time_s),
+        east_mps,
+        north_mps,
+        range_m,
+        bearing_deg,
+        seen.camera_bearing_deg,
+        seen.chip.jpeg if seen.chip else b"",
+        seen.chip.box_xyxy if seen.chip else None,
+        camera_id=seen.camera_id,
+        note=seen.note,
+    )
+
+
+def datum_of(group: list[AlertRecord], moment: Moment) -> Datum | None:
+    """Of records that are one person, the datum that says most about where they are now."""
+    datums = [record.datum for record in group if record.datum]
+    if len(datums) < 2:
+        return datums[0] if datums else None
+    best = min(datums, key=lambda datum: _spread_m2(predict(datum, max(moment.time_s, datum.time_s), moment.weather)))
+    earlier = [record.datum for record in group if record.datum and not record.manual]
+    options = [best, *(option for other in earlier if other.time_s < best.time_s for option in _drifts(other, best))]
+    return min(options, key=lambda option: option.velocity_sigma_mps or math.inf)
+
+
+def _drifts(earlier: Datum, later: Datum) -> tuple[Datum, Datum]:
+    """The later datum with the drift across the gap between them, and with the drift that was seen before it."""
+    span_s = later.time_s - earlier.time_s
+    sigma_mps = math.sqrt(_spread_m2(later.position) + _spread_m2(earlier.position) + WANDER_M2PS * span_s) / span_s
+    east_m, north_m = offset_m(earlier.position, later.position)
+    across = Datum(later.time_s, later.position, east_m / span_s, north_m / span_s, sigma_mps)
+    return across, replace(earlier, time_s=later.time_s, position=later.position)
+
+
+def _spread_m2(position: Position) -> float:
+    return position.east_variance_m2 + position.north_variance_m2

@@ -1,0 +1,71 @@
+"""What one camera tells the ship of the things that it tracks. Times are on the watch's steady clock."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from yolo_bev_ros.records.alerts import Box
+from yolo_bev_ros.records.places import LatLon, Position
+
+
+class TrackState(IntEnum):
+    """How good the evidence for a person has been."""
+
+    TENTATIVE = 0
+    POSSIBLE = 1
+    """Too little to alert, but worth a look."""
+    LASTING = 2
+    """Faint, but it has outlasted any whitecap."""
+    CLEAR = 3
+
+
+class Chip(NamedTuple):
+    """A magnified JPEG of a contact, and where the contact is in it."""
+
+    jpeg: bytes
+    box_xyxy: Box
+
+
+class Observation(NamedTuple):
+    """One sighting that counts in favour of a person."""
+
+    time_s: float
+    camera_id: str
+    position: Position | None
+    camera_bearing_deg: float | None
+    box_xyxy: Box
+    length_m: float
+    """Of the box's longer side, if the thing is at sea level."""
+    drift: tuple[float, float, float | None]
+    """East, north and sigma, as in Datum."""
+    basis: str
+    """What was measured and what assumed. The fields below can be compared only between sightings with one basis."""
+    camera_place: LatLon | None
+    offset_m: tuple[float, float]
+    """East and north of the camera; with no heading, as if it faced north."""
+    apparent_mps: tuple[float, float]
+    """Its motion, including whatever of the camera's own is not measured."""
+    noise_m: float
+    """The part of the position's error that is new in each frame."""
+
+
+class ContactReport(NamedTuple):
+    """One track, after one frame."""
+
+    camera_id: str
+    track_id: int
+    class_name: str
+    state: TrackState
+    is_convincing: bool
+    """Whether it has enough evidence to alert now. `state` says whether it ever had."""
+    confidence: float
+    first_seen_s: float
+    last_seen_s: float
+    position: Position | None
+    box_xyxy: Box | None
+    """None if it was not seen in this frame."""
+    camera_bearing_deg: float | None
+    observation: Observation | None
+    """Of a person beyond TENTATIVE, in this frame."""
+    chip: Chip | None
+    breaks: int
+    """How often it has been lost and found again in a way that leaves room for its being something else."""
