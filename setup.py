@@ -21,6 +21,7 @@ setup(
         "opencv-python-headless>=4.8",
         "openvino>=2025.0",
         "pillow>=9.0",
+        "pyais>=3.0",
         "pydantic>=2.7",
         "pyproj>=3.3",
         "pyserial>=3.5",
@@ -35,7 +36,9 @@ setup(
     extras_require={
         # The two ONNX Runtime packages overwrite each other's files, so neither is in the base.
         "cpu": ["onnxruntime>=1.18"],
-        "gpu": ["onnx>=1.16", "onnxruntime-gpu>=1.18"],
+        "gpu": ["onnx>=1.16", "onnxruntime-gpu[cuda,cudnn]>=1.21"],
+        # ONNX Runtime's wheels are built against TensorRT 10, and cannot load 11.
+        "tensorrt": ["onnx>=1.16", "onnxruntime-gpu[cuda,cudnn]>=1.21", "tensorrt>=10,<11"],
         "train": ["nncf>=2.14", "onnx>=1.16", "safetensors>=0.4", "torch>=2.5"],
         "test": [
             "cv_bridge",

@@ -16,3 +16,13 @@ apt_install() (
 need() {
   command -v "$1" > /dev/null || apt_install "${@:2}"
 }
+
+# Prints $PYTHON, or else the newest Python here for which the ROS wheels are built.
+find_python() {
+  local python
+  for python in ${PYTHON:-python$(cat .python-version) python3.13 python3.12 python3.11 python3.10}; do
+    "$python" -c '' 2> /dev/null && echo "$python" && return
+  done
+  echo "error: ${PYTHON:-a Python from 3.10 to $(cat .python-version)} is needed; install it, or name one with PYTHON=..." >&2
+  return 1
+}

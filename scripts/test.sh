@@ -21,16 +21,18 @@ install_servers() {
       ln -sf "$PWD/.venv/mediamtx/bin/mediamtx" $servers/bin/ ||
       echo "warning: mediamtx is not installed" >&2
   fi
-  if [ ! -e $servers/node_modules/.bin/signalk-server ]; then
-    npm install --prefix $servers --silent --omit=optional --ignore-scripts --no-audit --no-fund signalk-server@2.23.0 ||
+  if ! cmp -s scripts/signalk-package.json $servers/installed.json; then
+    cp scripts/signalk-package.json $servers/package.json
+    npm install --prefix $servers --silent --omit=optional --ignore-scripts --no-audit --no-fund &&
+      cp $servers/package.json $servers/installed.json ||
       echo "warning: signalk-server is not installed" >&2
   fi
 }
 
-# pip uses one core and waits on the network, so the rest is installed meanwhile.
+# Each of these mostly waits on the network, so they run side by side.
 install_tools & tools=$!
 install_servers & servers=$!
-scripts/setup.sh test,cpu,train torch==2.16.0
+scripts/setup.sh test,cpu,train
 wait $tools
 wait $servers
 

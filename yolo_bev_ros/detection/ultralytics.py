@@ -37,7 +37,7 @@ class UltralyticsModel:
     fixed_size_px: tuple[int, int] | None
     """Width and height, unless it takes any."""
     stride_px: int
-    input_type: np.dtype[Any]
+    input_type: "np.dtype[Any]"  # NumPy 1.21 cannot subscript it
     class_names: tuple[str, ...]
     our_class_ids: NDArray[np.intp]
     """For each of the model's own classes, its index in class_names; -1 for those to ignore."""

@@ -58,7 +58,7 @@ class GpuScanner:
 class BoundGraph:
     """A graph for one shape, whose input and outputs keep their places in the GPU's memory."""
 
-    def __init__(self, provider: str, graph: bytes, half: bool, shape: tuple[int, ...], dtype: np.dtype[Any]):
+    def __init__(self, provider: str, graph: bytes, half: bool, shape: tuple[int, ...], dtype: "np.dtype[Any]"):
         from yolo_bev_ros.detection.runtimes.gpu_graphs import in_half_precision
 
         onnxruntime, device = import_onnxruntime(), "cpu" if provider == CPU else "cuda"
