@@ -106,12 +106,15 @@ class SerialReceiver(Receiver):
 class WebhookReceiver(Receiver):
     def __init__(self, port: int = 0) -> None:
         self.status, self.delay_s = 200, 0.0
+        self.refuses: bytes | None = None
+        """A post that holds this is answered with 422."""
         self.requests: list[tuple[str, str | None]] = []
         receiver = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_POST(self) -> None:
                 body, status = self.rfile.read(int(self.headers["Content-Length"])), receiver.status
+                status = 422 if receiver.refuses and receiver.refuses in body else status
                 receiver.requests.append((self.path, self.headers["Authorization"]))
                 if status == 200:
                     receiver._note(body + b"\n")
@@ -183,6 +186,10 @@ class SignalKServer:
         request = urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", data, headers, method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=90) as response:
             return json.load(response) if response.headers.get_content_type() == "application/json" else None
+
+    def acknowledge(self, notification_id: str) -> None:
+        """As a display does."""
+        self.request(f"/signalk/v2/api/notifications/{notification_id}/acknowledge", {}, token=self._admin_token)
 
     def device_token(self, permissions: str) -> str:
         """As the manual says: a device asks, and an administrator approves."""

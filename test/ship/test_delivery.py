@@ -116,6 +116,26 @@ def test_a_refused_post_is_repeated_and_no_secret_is_shown(tmp_path, monkeypatch
     assert SECRET not in repr(checks) + caplog.text
 
 
+def test_an_event_that_a_webhook_refuses_holds_up_no_other_alert():
+    with closed_after(WebhookReceiver()) as receiver, ship_systems(webhook=receiver.address) as (systems, checks):
+        receiver.refuses = b'"latitude": null'
+        for sent in (event(position=None), event(id="bbbbbbbb"), closing(id="bbbbbbbb")):
+            systems.send(sent)
+        wait_for(lambda: posts(receiver) == [("b", "raised"), ("b", "closed")])
+        checks.wait(Level.ERROR, "HTTP 422 for abcde123")
+        systems.send(event(EventKind.UPDATED))
+        checks.wait(Level.OK)
+        assert posts(receiver)[2] == ("a", "raised")
+
+
+def test_an_alert_goes_without_a_picture_that_is_refused():
+    with closed_after(WebhookReceiver()) as receiver:
+        receiver.refuses = b"picture"
+        with ship_systems(webhook=receiver.address, webhook_picture=True) as (systems, _):
+            systems.send(event(chip_jpeg=b"jpeg"))
+            wait_for(lambda: posts(receiver) == [("a", "raised")])
+
+
 def test_a_dead_webhook_is_reported_before_any_alert():
     with ship_systems(webhook=f"http://pilot:{SECRET}@127.0.0.1:{free_port()}/?key={SECRET}") as (_, checks):
         checks.wait(Level.ERROR, "connection refused")

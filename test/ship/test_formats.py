@@ -14,7 +14,7 @@ from yolo_bev_ros.records import EventKind, Origin, Position
 from yolo_bev_ros.settings.ship import ShipSettings
 from yolo_bev_ros.ship.cot import CotChannel
 from yolo_bev_ros.ship.nmea.output import NmeaChannel
-from yolo_bev_ros.ship.signalk import delta
+from yolo_bev_ros.ship.signalk import notification as notification_of
 from yolo_bev_ros.ship.webhook import document
 
 MOB_FIELDS = "emitter status activated source date time lat lat_dir lon lon_dir course speed mmsi battery"
@@ -24,6 +24,10 @@ class MOB(pynmea2.TalkerSentence):
     """pynmea2 checks its framing and checksum, but has to be told its fields."""
 
     fields = tuple((name, name) for name in MOB_FIELDS.split())
+
+
+class ALR(pynmea2.TalkerSentence):
+    fields = tuple((name, name) for name in ("time", "number", "condition", "acknowledged", "text"))
 
 
 def sentences(alert_event, channel=None):
@@ -39,7 +43,7 @@ def cot(alert_event):
 
 
 def notification(alert_event):
-    return delta(alert_event.alert)["updates"][0]["values"][0]["value"]
+    return notification_of(alert_event.alert)
 
 
 def test_an_alert_in_nmea():
@@ -56,8 +60,8 @@ def test_an_alert_in_nmea():
 @example(59.99999999, -1, 179.99999999)
 def test_any_position_reads_back_within_a_fifth_of_a_metre(latitude, sign, longitude):
     found = sentences(event(origin=Origin.SIMULATION, position=Position(sign * latitude, longitude, 1, 1)))
-    assert list(found) == ["MOB", "TLL", "WPL"]
-    for sentence in found.values():
+    assert list(found) == ["MOB", "TLL", "WPL", "ALR"]
+    for sentence in list(found.values())[:3]:
         assert float(sentence.lat[2:]) < 60 and float(sentence.lon[3:]) < 60 and float(sentence.lon) <= 18_000
         assert dm_to_sd(sentence.lat) * {"N": 1, "S": -1}[sentence.lat_dir] == pytest.approx(sign * latitude, abs=1e-6)
         east = dm_to_sd(sentence.lon) * {"E": 1, "W": -1}[sentence.lon_dir]
@@ -68,9 +72,10 @@ def test_a_closing_clears_every_output():
     channel = NmeaChannel(ShipSettings())
     sentences(event(), channel)
     found = sentences(closing(), channel)
-    assert (list(found), found["MOB"].status, found["TLL"].target_status) == (["MOB", "TLL"], "V", "L")
+    assert (list(found), found["MOB"].status, found["TLL"].target_status) == (["MOB", "TLL", "ALR"], "V", "L")
+    assert found["ALR"].condition == "V"
     assert notification(closing()) is None
-    (marker,) = cot(closing())
+    marker, _ = cot(closing())
     assert marker.get("stale") == marker.get("time") and marker.get("uid") == cot(event())[0].get("uid")
 
 
@@ -78,7 +83,7 @@ def test_open_alerts_never_share_a_target_number():
     channel = NmeaChannel(ShipSettings())
     numbers = [sentences(event(id=f"{n:08x}"), channel)["TLL"].target_number for n in range(100)]
     assert len(set(numbers)) == 100
-    assert list(sentences(event(id="ffffffff"), channel)) == ["MOB", "WPL"]
+    assert list(sentences(event(id="ffffffff"), channel)) == ["MOB", "WPL", "ALR"]
     sentences(closing(id="00000007"), channel)
     assert sentences(event(EventKind.UPDATED, id="ffffffff"), channel)["TLL"].target_number == numbers[7]
     assert "TLL" not in sentences(closing(id="00000007"), channel)
@@ -87,7 +92,7 @@ def test_open_alerts_never_share_a_target_number():
 @pytest.mark.parametrize("origin", Origin)
 def test_all_but_live_alerts_are_marked_as_tests(origin):
     raised, is_test = event(origin=origin, manual=True), origin is not Origin.LIVE
-    found, (marker,), value, body = sentences(raised), cot(raised), notification(raised), document(raised)
+    found, (marker, *_), value, body = sentences(raised), cot(raised), notification(raised), document(raised)
     texts = [found["TLL"].target_name, found["WPL"].waypoint_id, value["message"], body["text"]]
     texts += [marker.find("detail/contact").get("callsign"), marker.findtext("detail/remarks")]
     assert [text.startswith("TEST") for text in texts] == [is_test] * 6
@@ -98,7 +103,7 @@ def test_all_but_live_alerts_are_marked_as_tests(origin):
 def test_no_position_is_never_sent_as_one(position):
     raised = event(position=position, camera_bearing_deg=45)
     found = sentences(raised)
-    assert list(found) == ["MOB"]
+    assert list(found) == ["MOB", "ALR"]
     assert (found["MOB"].status, found["MOB"].source, found["MOB"].lat, found["MOB"].lon) == ("A", "6", "", "")
     assert "position" not in notification(raised)
     assert document(raised)["latitude"] is document(raised)["longitude"] is None
@@ -108,8 +113,30 @@ def test_no_position_is_never_sent_as_one(position):
     assert channel.encode(event(EventKind.UPDATED)) and channel.caveat is None
 
 
+def test_tak_gets_an_emergency_that_links_to_the_marker_and_is_cancelled():
+    marker, alarm = cot(event())
+    assert (alarm.get("type"), alarm.find("detail/emergency").get("type")) == ("b-a-o-tbl", "Man overboard")
+    assert alarm.find("detail/link").attrib == {"uid": marker.get("uid"), "type": marker.get("type"), "relation": "p-p"}
+    _, cancel = cot(closing())
+    assert (cancel.get("uid"), cancel.get("type")) == (alarm.get("uid"), "b-a-o-can")
+    assert cancel.find("detail/emergency").get("cancel") == "true" and cancel.get("stale") > cancel.get("time")
+    assert cot(event(origin=Origin.DRILL))[1].find("detail/emergency").get("type").startswith("TEST")
+    assert len(cot(event(origin=Origin.REPLAY))) == 1
+
+
+@pytest.mark.parametrize(("speed_mps", "marks"), [(0, 1), (0.5, 6), (20, 10)])
+def test_a_waypoint_is_sent_again_only_when_it_is_out_of_date(speed_mps, marks):
+    channel = NmeaChannel(ShipSettings())
+    events = (
+        event(EventKind.UPDATED, updated_s=second, position=Position(50 + second * speed_mps / 111_000, 4, 1, 1))
+        for second in range(600)
+    )
+    assert sum("WPL" in sentences(each, channel) for each in events) == marks
+    assert "WPL" in sentences(event(EventKind.RESTORED, updated_s=600), channel)
+
+
 def test_an_old_alert_is_fresh_on_tak():
-    (marker,) = cot(event())
+    marker, _ = cot(event())
     assert marker.find("point").attrib == {"lat": "-33.5000000", "lon": "-70.2500000", "ce": "12.2"} | dict.fromkeys(
         ("hae", "le"), "9999999.0"
     )

@@ -20,7 +20,7 @@ _ADDRESS_CHECKS: dict[str, Callable[[str], object]] = {
 
 class ShipSettings(Section):
     nmea_out: str | None = Field(default=None, repr=False)
-    """Where NMEA 0183 MOB, TLL and WPL go: udp://HOST:PORT, tcp://HOST:PORT, tcp-server://HOST:PORT or
+    """Where NMEA 0183 alerts and heartbeats go: udp://HOST:PORT, tcp://HOST:PORT, tcp-server://HOST:PORT or
     serial:///dev/ttyUSB0?baud=4800."""
     nmea_in: str | None = Field(default=None, repr=False)
     """Where the ship's position, heading, wind and current come from: an address as for nmea_out, or a log file."""
@@ -44,6 +44,8 @@ class ShipSettings(Section):
     """A file holding a bearer token. Unset, YOLO_BEV_WEBHOOK_TOKEN in the environment is used, if it is there."""
     webhook_update_s: float = Field(default=10.0, ge=0, le=86_400)
     """The time between position updates of one alert; changes of state go at once. 0 sends no updates."""
+    webhook_heartbeat_s: float = Field(default=0.0, ge=0, le=86_400)
+    """The time between posts that say whether the watch can see; a change goes at once. 0 sends none."""
     webhook_picture: bool = False
     """Add the picture of the person to changes of state."""
     ca_file: Path | None = None

@@ -10,12 +10,21 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import AlertEvent
 from yolo_bev_ros.settings.endpoints import parse_endpoint
 from yolo_bev_ros.settings.ship import ShipSettings
-from yolo_bev_ros.ship.background import explained
+from yolo_bev_ros.ship.background import LinkError, explained
+from yolo_bev_ros.ship.status import WatchStatus
 from yolo_bev_ros.ship.transports import Link, open_link
 
 
+class Refused(LinkError):
+    """The link works, but the receiver will not take this one event."""
+
+
 class Channel(ABC):
+    """One format on one link. Its worker calls it from one thread."""
+
     name: str
+    heartbeat_period_s: float | None = None
+    """The time between two statuses that say the same; None sends none at all."""
     update_period_s: float | None = 0.0
     """The least time between two updates of one alert; None sends none."""
     confirms = False
@@ -25,6 +34,7 @@ class Channel(ABC):
 
     def __init__(self, settings: ShipSettings) -> None:
         self.settings = settings
+        self.on_acknowledge: Callable[[str], None] = lambda alert_id: None
 
     @property
     def has_peer(self) -> bool:
@@ -41,12 +51,18 @@ class Channel(ABC):
     @abstractmethod
     async def send(self, event: AlertEvent) -> None: ...
 
+    async def send_status(self, status: WatchStatus) -> None:
+        """Is called only if there is a heartbeat period."""
+        raise NotImplementedError
+
     @abstractmethod
     async def watch(self) -> None:
         """Runs beside the sending, and raises when the link is lost."""
 
 
 class ByteChannel(Channel):
+    """A channel over UDP, TCP or a serial port."""
+
     schemes: Sequence[str]
     _link: Link
 

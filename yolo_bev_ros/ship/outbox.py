@@ -18,6 +18,7 @@ class Outbox:
         self._updates: dict[str, AlertEvent] = {}
         self._open: dict[str, AlertEvent] = {}
         self._sent_s: dict[str, float] = {}
+        self._postponed_s: dict[str, float] = {}
         self._unconfirmed_closings: dict[str, tuple[float, AlertEvent]] = {}
 
     @property
@@ -42,16 +43,18 @@ class Outbox:
 
     def next(self, now_s: float) -> AlertEvent | None:
         """It stays in the outbox until `sent`. At an infinite time, every update is due."""
-        if self._changes:
-            return self._changes[0]
-        oldest = min(self._updates, key=lambda alert_id: self._sent_s.get(alert_id, 0), default=None)
+        waiting = {alert_id for alert_id, until_s in self._postponed_s.items() if until_s >= now_s}
+        if change := next((event for event in self._changes if event.alert.id not in waiting), None):
+            return change
+        oldest = min(self._updates.keys() - waiting, key=lambda alert_id: self._sent_s.get(alert_id, 0), default=None)
         due = oldest is not None and now_s - self._sent_s.get(oldest, 0) >= (self._update_period_s or 0)
         return self._updates[oldest] if oldest and due else None
 
     def sent(self, event: AlertEvent, now_s: float, confirmed: bool) -> None:
         alert_id = event.alert.id
-        if self._changes and self._changes[0] is event:
-            self._changes.popleft()
+        self._postponed_s.pop(alert_id, None)
+        if event in self._changes:
+            self._changes.remove(event)
         if self._updates.get(alert_id) is event:
             del self._updates[alert_id]
         if alert_id in self._open:
@@ -60,6 +63,16 @@ class Outbox:
             self._sent_s.pop(alert_id, None)
             if not confirmed and not event.alert.is_open:
                 self._unconfirmed_closings.setdefault(alert_id, (now_s, event))
+
+    def postpone(self, event: AlertEvent, until_s: float) -> None:
+        """Lets other alerts go first, and lets a later change of this one take the refused event's place."""
+        alert_id = event.alert.id
+        self._postponed_s[alert_id] = until_s
+        if own := [change for change in self._changes if change.alert.id == alert_id]:
+            newest = self._open.get(alert_id, own[-1])
+            kind = EventKind.RAISED if own[0].kind is EventKind.RAISED and newest.alert.is_open else own[-1].kind
+            self._changes = deque(change for change in self._changes if change.alert.id != alert_id)
+            self._changes.append(replace(newest, kind=kind))
 
     def start_over(self, now_s: float) -> None:
         """For a receiver that may know nothing: each open alert as it is now, unsent ones first, then the closings."""

@@ -13,23 +13,29 @@ from yolo_bev_ros.records import AlertEvent, EventKind
 from yolo_bev_ros.settings.endpoints import WEBHOOK_SCHEMES, Endpoint, checked_url
 from yolo_bev_ros.settings.ship import ShipSettings
 from yolo_bev_ros.ship.background import LinkError
-from yolo_bev_ros.ship.channel import Channel
+from yolo_bev_ros.ship.channel import Channel, Refused
 from yolo_bev_ros.ship.http import open_session
+from yolo_bev_ros.ship.status import WatchStatus
 from yolo_bev_ros.ship.summary import headline, position_of
 from yolo_bev_ros.ship.transports import open_link
 
 TOKEN_VARIABLE = "YOLO_BEV_WEBHOOK_TOKEN"
 PROBE_S = 30.0
 ALREADY_KNOWN = 409
+LINK_STATUSES = (401, 403, 404, 405, 408, 429)
+"""Of 400 to 500, these say nothing against the event itself."""
 
 
 class WebhookChannel(Channel):
+    """Posts events, and heartbeats if they are asked for."""
+
     name = "webhook"
     confirms = True
 
     def __init__(self, settings: ShipSettings) -> None:
         super().__init__(settings)
         self.update_period_s = settings.webhook_update_s or None
+        self.heartbeat_period_s = settings.webhook_heartbeat_s or None
 
     @asynccontextmanager
     async def connected(self, address: str, on_peers_changed: Callable[[], None]) -> AsyncIterator[None]:
@@ -41,11 +47,25 @@ class WebhookChannel(Channel):
             yield
 
     async def send(self, event: AlertEvent) -> None:
-        body = document(event, self.settings.webhook_picture)
+        body, plain = document(event, self.settings.webhook_picture), document(event)
+        try:
+            await self._post(body)
+        except Refused:
+            if body == plain:
+                raise
+            await self._post(plain)  # The picture may be all that it objects to.
+
+    async def send_status(self, status: WatchStatus) -> None:
+        faults = [{"name": fault.name, "message": fault.message} for fault in status.faults]
+        about = {"watch": status.name, "state": status.state.value, "faults": faults, "text": status.text}
+        await self._post({"version": 1, "event": "heartbeat", "time": iso_time(status.time_s), **about})
+
+    async def _post(self, body: dict[str, Any]) -> None:
         # A redirect would take the alert, and perhaps the token, somewhere that nobody configured.
         async with self._session.post(self._url, json=body, allow_redirects=False) as response:
             if not 200 <= response.status < 300 and response.status != ALREADY_KNOWN:
-                raise LinkError(f"it answered HTTP {response.status}")
+                of_the_event = 400 <= response.status <= 500 and response.status not in LINK_STATUSES
+                raise (Refused if of_the_event else LinkError)(f"it answered HTTP {response.status}")
 
     async def watch(self) -> None:
         while True:
