@@ -29,6 +29,7 @@ def test_a_parameter_file_is_read_in_any_of_its_shapes(tmp_path, text):
     [
         ("position: {deck_height_m: '12,5'}", "position.deck_height_m: .*number"),
         ("position: {deck_height_m: .nan}", "position.deck_height_m"),
+        ("position: {deck_height_m: 1:30}", "position.deck_height_m: .*number"),
         ("deck_height_m: 12", "did you mean position.deck_height_m"),
         ("search: {wind_speed_mps: 5}", "give both"),
         ("a: {ros__parameters: {camera.delay_s: 1}}\nb: {ros__parameters: {camera.delay_s: 2}}", "two different"),
@@ -40,6 +41,14 @@ def test_a_wrong_file_names_the_cause(tmp_path, text, cause):
     (path := tmp_path / "ship.yaml").write_text(text)
     with pytest.raises(InputError, match=cause):
         load_settings(path)
+
+
+@pytest.mark.parametrize("bearing", ["045", "070", "090", "008", "000", "045.0"])
+def test_leading_zeros_are_not_octal(tmp_path, bearing):
+    text = f"search: {{wind_from_deg: {bearing}, wind_speed_mps: 5}}\nship: {{mmsi: 002320001}}"
+    (path := tmp_path / "ship.yaml").write_text(text)
+    settings = load_settings(path)
+    assert (settings.search.wind_from_deg, settings.ship.mmsi) == (float(bearing), 2_320_001)
 
 
 def test_salvage_keeps_the_right_values_and_names_each_wrong_one():

@@ -162,6 +162,26 @@ def test_mavros_gimbal_flags(check, flags, from_north):
     check(recorded(lambda *when: mavros(*when, flags, from_north)), inputs__autopilot="mavros")
 
 
+def test_a_px4_servo_gimbals_angles_are_from_the_airframe_whatever_its_flags_say(check):
+    def published(flown_s, stamp_s):
+        messages = mavros(flown_s, stamp_s, flags=30)
+        to_body = in_ned(body_angles_deg(flown_s)).inv() * in_ned(camera_angles_deg(flown_s))
+        messages["/mavros/gimbal_control/device/attitude_status"].q = quaternion(to_body.as_quat())
+        return messages
+
+    check(recorded(published))
+
+
+@pytest.mark.parametrize("booted_later_s", [-1.5, 0.8, 40])
+def test_a_mavlink_gimbals_own_clock_is_not_believed(check, booted_later_s):
+    def published(flown_s, stamp_s):
+        messages = mavros(flown_s, stamp_s)
+        messages["/mavros/gimbal_control/device/attitude_status"].header = header(stamp_s - booted_later_s)
+        return messages
+
+    check(recorded(published))
+
+
 def test_mavros_gimbal_with_only_the_compass(check):
     check(recorded(mavros, without=("imu/data", "imu/data_raw")))
 
@@ -246,6 +266,18 @@ def test_zero_stamps_and_a_drone_on_another_clock(check, unstamped, first_stamp_
 
 def test_sim_time_that_runs_slower_than_the_recorders_clock(check):
     check(recorded(generic, 3.0, TIMES_S / 2))
+
+
+def test_a_bag_says_what_was_wrong_with_its_messages(tmp_path):
+    def published(flown_s, stamp_s):
+        messages = psdk(flown_s, stamp_s, 0)
+        messages["/wrapper/psdk_ros2/main_camera_stream"].header = header(0.0)
+        messages["/wrapper/psdk_ros2/gimbal_angles"].vector.z += 1.0
+        return messages
+
+    with open_recording(write_bag(tmp_path, "sqlite", recorded(published), WITH_MAVROS), settings_with()) as recording:
+        list(recording)
+    assert "image: its stamps are zero" in str(recording.notes) and "degrees from the nose" in str(recording.notes)
 
 
 def test_a_video_delay(check):

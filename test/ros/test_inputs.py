@@ -1,13 +1,14 @@
 """What the node takes in: any QoS and encoding, bad frames, floods, and a video link."""
 
 from dataclasses import replace
+from functools import partial
 
 import av
 import cv2
 import numpy as np
 import pytest
 from cv_bridge import CvBridge
-from messages.making import bgr_image, compressed, fix, jpeg, raw_image
+from messages.making import bgr_image, compressed, fix, jpeg, quaternion_stamped, raw_image
 from rclpy.serialization import serialize_message
 from ros.flying import ERROR, FIX, IMAGE, JPEG, OK, WARN, ask_console, hover, show, wait_for_check
 
@@ -15,6 +16,7 @@ from yolo_bev_ros.message_types import deserialize, header, make, seconds
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.ros.harness import Harness
 from yolo_bev_ros.ros.wire import as_rclpy
+from yolo_bev_ros.sources.messages.profiles import MAVROS_GIMBAL
 
 SIMULATOR = hover()
 PICTURE = SIMULATOR.picture(SIMULATOR.frame_times_s[0])
@@ -110,7 +112,7 @@ def test_it_names_what_it_waits_for_and_follows_a_driver_that_changes_qos_and_ty
     harness.connect({"camera/image": IMAGE, "fix": FIX})
     harness.publish("fix", fix(1.0))
     wait_for_check(harness, "inputs", WARN, "/gimbal is String")
-    assert "large_images.xml" in wait_for_check(harness, "inputs", WARN, "/camera/image has a publisher, but").message
+    assert "DDS" not in wait_for_check(harness, "inputs", WARN, "/camera/image has a publisher, but").message
     show(harness, "camera/image", bgr_image(PICTURE, 2.0), detections)
 
     harness.player.withdraw("camera/image")
@@ -120,6 +122,26 @@ def test_it_names_what_it_waits_for_and_follows_a_driver_that_changes_qos_and_ty
     harness.player.withdraw("camera/image/compressed")
     harness.connect({"camera/image": IMAGE}, reliable=False)
     assert finds_the_person(show(harness, "camera/image", bgr_image(PICTURE, 5.0), detections))
+
+
+def test_a_topic_that_is_only_advertised_hides_none_that_sends_and_its_driver_is_named(harness):
+    pictures, gimbal = "psdk_ros2/main_camera_stream", "mavros/gimbal_control/device/attitude_status"
+    better, worse = "mavros/global_position/global", "mavros/global_position/raw/fix"
+    for topic, type_name in {pictures: IMAGE, gimbal: MAVROS_GIMBAL, better: FIX, worse: FIX}.items():
+        harness.player.advertise(topic, type_name, reliable=False)
+    harness.start_node()
+    message = wait_for_check(harness, "inputs", WARN, "set_stream_rate").message
+    assert "camera_setup_streaming" in message and "large_images.xml" in message
+
+    def chosen_while_sending(fix_topic):
+        harness.publish("camera/attitude", quaternion_stamped(0.0, (0, 0, 0, 1)))
+        harness.publish(fix_topic, fix(0.0))
+        chosen = {each.key: each.value for each in harness.check("inputs").values}
+        return (chosen["fix"], chosen["attitude"]) == (f"/{fix_topic}", "/camera/attitude")
+
+    for fix_topic in (worse, better):
+        harness.wait_for(partial(chosen_while_sending, fix_topic))
+    harness.wait_for(lambda: chosen_while_sending(better) and not harness.player.listeners(worse))
 
 
 def test_a_video_file_takes_the_image_topics_place_and_is_a_replay(harness, tmp_path):

@@ -65,10 +65,17 @@ def test_passwords_reach_neither_parameters_nor_diagnostics_nor_the_log(harness)
     assert wait_for_check(harness, "parameters", OK)
 
 
-def test_a_file_for_another_node_is_pointed_out_remapping_works_and_a_hail_of_signals_ends_it(harness, tmp_path):
+def test_a_file_for_another_node_is_named_octal_is_undone_remapping_works_and_signals_end_it(harness, tmp_path):
     file = tmp_path / "other.yaml"
     file.write_text("yolo_node:\n  ros__parameters:\n    position:\n      deck_height_m: 3.0\n")
-    harness.start_node({"console.enabled": True, "console.port": 0}, ["--params-file", str(file), "-r", "fix:=/gps"])
+    (bearings := tmp_path / "bearings.yaml").write_text(
+        "/**:\n  ros__parameters:\n    search: {wind_from_deg: 045, wind_speed_mps: 5}\n    camera.mount_yaw_deg: 045\n"
+    )
+    arguments = ["--params-file", str(bearings), "-p", "camera.mount_yaw_deg:=37", "-p", "camera.mount_roll_deg:=-010"]
+    harness.start_node(
+        {"console.enabled": True, "console.port": 0}, [*arguments, "--params-file", str(file), "-r", "fix:=/gps"]
+    )
+    assert values(harness, "search.wind_from_deg", "camera.mount_yaw_deg", "camera.mount_roll_deg") == [45, 37, -10]
     wait_for_check(harness, "parameters", ERROR, "not under /detect or /**")
     wait_for_check(harness, "inputs", ERROR, "waiting for /gps")
     for number in (signal.SIGINT, signal.SIGINT, signal.SIGTERM) * 3:

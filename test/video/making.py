@@ -23,7 +23,7 @@ def number_of(image):
     return sum(int(image[20, bit * step + step // 2, 1] > 128) << bit for bit in range(BITS))
 
 
-def klv_packet(date_s=1.7e9, **values):
+def klv_packet(date_s=1.7e9, items=b"", **values):
     """Written from the standard's tables, apart from the product's. A value of None is the error code."""
     layout = {
         "heading": (5, ">H", 65535 / 360),
@@ -38,7 +38,7 @@ def klv_packet(date_s=1.7e9, **values):
         "sensor_roll": (20, ">I", (2**32 - 1) / 360),
         "full_pitch": (90, ">i", (2**31 - 1) / 90),
     }
-    body = b"\x02\x08" + struct.pack(">Q", round(date_s * 1e6))
+    body = b"\x02\x08" + struct.pack(">Q", round(date_s * 1e6)) + items
     for name, value in values.items():
         tag, code, scale = layout[name]
         size = struct.calcsize(code)

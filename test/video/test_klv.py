@@ -124,3 +124,14 @@ def test_a_damaged_packet_costs_only_itself_however_the_bytes_are_cut(step, at, 
     data, reader = noise + b"".join(packets), KlvReader()
     found = [sample for start in range(0, len(data), step) for sample in reader.feed(data[start : start + step])]
     assert [round(sample.latitude_deg) for sample in found] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("digits", "height_m"), [("2f921e", 23456.23), ("01f400", 100), ("01f4", 100), ("d00000", None), ("", None)]
+)
+def test_the_extended_ellipsoid_height(digits, height_m):
+    """The first is the standard's own example, as jMISB quotes it."""
+    item = bytes((104, len(digits) // 2)) + bytes.fromhex(digits)
+    (sample,) = KlvReader().feed(klv_packet(items=item, latitude=50, longitude=-4))
+    assert sample.altitude_m == pytest.approx(height_m, abs=0.01)
+    assert sample.datum == ("ellipsoid" if height_m else "unknown")

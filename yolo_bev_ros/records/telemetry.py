@@ -54,6 +54,9 @@ class Attitude:
     """Clockwise from true north; None where the source knows only the tilt."""
     pitch_deg: float
     roll_deg: float = 0.0
+    extra_yaw_sigma_deg: float = 0.0
+    extra_tilt_sigma_deg: float = 0.0
+    """Errors that this source has, beyond those in the position settings."""
 
 
 @dataclass(frozen=True)

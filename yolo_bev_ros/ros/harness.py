@@ -186,7 +186,7 @@ def _shared_memory_of(process_id: int) -> list[Path]:
     """A killed node leaves its Fast DDS segments behind. It holds a lock file open for each."""
     with suppress(OSError):
         opened = [link.resolve() for link in Path(f"/proc/{process_id}/fd").iterdir()]
-        locks = [path for path in opened if re.fullmatch(r"/dev/shm/fastrtps_[0-9a-f]+_el", str(path))]
+        locks = [path for path in opened if re.fullmatch(r"/dev/shm/fast(?:rtps|dds)_[0-9a-f]+_el", str(path))]
         return [*locks, *(lock.with_name(lock.name.removesuffix("_el")) for lock in locks)]
     return []
 

@@ -19,7 +19,7 @@ from yolo_bev_ros.ros.player import PLAYER_NAMES
 from yolo_bev_ros.ros.transport import lost_images_advice
 from yolo_bev_ros.ros.wire import decode, qos, subscribe
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.messages import ROLE_TYPES, Role, Topic, TopicChoice, choose_topics
+from yolo_bev_ros.sources.messages import ROLE_TYPES, Role, Topic, TopicChoice, choose_topics, how_to_start
 
 SILENT_AFTER_S = 3.0
 # Every message is taken at once and only the newest image is kept, so a queue adds no lag.
@@ -45,29 +45,47 @@ class _Feed:
     heard_s: float
     was_heard: bool = False
 
+    @property
+    def is_seldom_sent(self) -> bool:
+        return self.wanted.latched or self.wanted.topic.role in SELDOM_SENT
+
+    @property
+    def is_silent(self) -> bool:
+        return time.monotonic() - self.heard_s >= SILENT_AFTER_S and not (self.was_heard and self.is_seldom_sent)
+
 
 class Inputs:
+    """The node's subscriptions. For each role it reads the best topic that sends."""
+
     def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], faults: FaultLog, log: Log) -> None:
         self._node, self._on_message, self._faults, self._log = node, on_message, faults, log
-        self._feeds: dict[Role, _Feed] = {}
+        self._feeds: dict[tuple[Role, str], _Feed] = {}
         self._large_topics: set[str] = set()
+        self._unreadable: set[str] = set()
         self.from_a_player = False
 
     def refresh(self, settings: Settings) -> Check:
         """Follows the graph as publishers come and go, and says what is still awaited."""
         available, self.from_a_player = self._published_topics(), False
-        choice = choose_topics(available, settings, resolve=self._node.resolve_topic_name)
-        # A feed whose publisher has gone is kept, so that nothing is missed when its driver restarts.
-        for role in self._feeds.keys() - choice.topics.keys() - choice.missing.keys():
-            self._node.destroy_subscription(self._feeds.pop(role).subscription)
+        silent = self._unreadable | {name for (_, name), feed in self._feeds.items() if feed.is_silent}
+        choice = choose_topics(available, settings, resolve=self._node.resolve_topic_name, silent=silent)
+        self._drop_unwanted(choice, available)
         problems = [self._awaited(role, choice, available) for role in choice.missing if role in choice.required]
         for topic in choice.topics.values():
             try:
                 self._follow(topic)
             except InputError as error:
+                self._unreadable.add(topic.name)
                 problems.append(f"{topic.name}: {error}")
         problems += [text for feed in self._feeds.values() for text in _silence(feed, choice)]
         return _check(choice, problems)
+
+    def _drop_unwanted(self, choice: TopicChoice, available: dict[str, str]) -> None:
+        """A silent topic is kept in case it starts, and so is one that has no publisher and nothing in its place."""
+        for (role, name), feed in list(self._feeds.items()):
+            chosen, may_start = choice.topics.get(role), feed.is_silent and name in available
+            if not (chosen.name == name or may_start if chosen else role in choice.missing):
+                self._node.destroy_subscription(self._feeds.pop((role, name)).subscription)
 
     def _published_topics(self) -> dict[str, str]:
         names_and_types = self._node.get_topic_names_and_types()
@@ -88,21 +106,22 @@ class Inputs:
         reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
         depth = LARGE_QUEUE_DEPTH if topic.name in self._large_topics else QUEUE_DEPTH
-        wanted, feed = _Wanted(topic, reliable, latched, depth), self._feeds.get(topic.role)
+        key = topic.role, topic.name
+        wanted, feed = _Wanted(topic, reliable, latched, depth), self._feeds.get(key)
         if topic.role == "image":
             self.from_a_player = {info.node_name.startswith(PLAYER_NAMES) for info in publishers} == {True}
         if feed and feed.wanted == wanted:
             return
         if feed:  # First, since DDS allows a process one type for each topic.
-            self._node.destroy_subscription(self._feeds.pop(topic.role).subscription)
+            self._node.destroy_subscription(self._feeds.pop(key).subscription)
         profile = qos(reliable, latched, depth)
         subscription = subscribe(self._node, topic.name, topic.type_name, profile, partial(self._receive, topic))
-        self._feeds[topic.role] = _Feed(wanted, subscription, time.monotonic())
+        self._feeds[key] = _Feed(wanted, subscription, time.monotonic())
         self._log.info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
 
     def _receive(self, topic: Topic, cdr: bytes) -> None:
         with self._faults.guard(topic.name):
-            if feed := self._feeds.get(topic.role):
+            if feed := self._feeds.get((topic.role, topic.name)):
                 feed.heard_s, feed.was_heard = time.monotonic(), True
             if len(cdr) > LARGE_MESSAGE_BYTES:
                 self._large_topics.add(topic.name)
@@ -125,12 +144,16 @@ class Inputs:
 
 def _silence(feed: _Feed, choice: TopicChoice) -> list[str]:
     topic = feed.wanted.topic
-    if feed.wanted.latched or topic.role in SELDOM_SENT or time.monotonic() - feed.heard_s < SILENT_AFTER_S:
+    if feed.is_seldom_sent or not feed.is_silent:
         return []
-    if topic.role not in choice.required:
-        return [f"{topic.name} has stopped"] if feed.was_heard else []
-    advice = f"; if it is sending, {lost_images_advice()}" if topic.role == "image" else ""
-    return [] if topic.role in choice.missing else [f"{topic.name} has a publisher, but nothing arrives{advice}"]
+    if feed.was_heard and (topic.role not in choice.required or choice.topics.get(topic.role, topic) != topic):
+        return [f"{topic.name} has stopped"]
+    if topic.role not in choice.required or choice.topics.get(topic.role) != topic:
+        return []
+    advice = [] if feed.was_heard else how_to_start(topic)
+    if topic.role == "image" and not feed.wanted.reliable:
+        advice.append(f"if it is sending, {lost_images_advice()}")
+    return ["; ".join([f"{topic.name} has a publisher, but nothing arrives", *advice])]
 
 
 def _check(choice: TopicChoice, problems: list[str]) -> Check:

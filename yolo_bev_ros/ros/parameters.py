@@ -15,7 +15,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.calibration import read_calibration_file
 from yolo_bev_ros.ros.wire import check_topic_name
 from yolo_bev_ros.settings import Settings, declared, salvage_settings
-from yolo_bev_ros.settings.parameter_file import ROS_OWN_PARAMETERS, read_parameter_file
+from yolo_bev_ros.settings.parameter_file import OCTAL, ROS_OWN_PARAMETERS, parameters_in, read_parameter_file
 from yolo_bev_ros.sources.video.container import checked_address
 
 GPU_RUNTIMES = ("gpu", "cuda", "tensorrt")
@@ -26,6 +26,7 @@ def read_settings(node: Node, arguments: Sequence[str]) -> tuple[Settings, list[
     # The public way to see every override would declare it, and so tell the whole network any password in it.
     overrides = node._parameter_overrides
     given = {name: given.value for name, given in overrides.items() if not name.startswith(ROS_OWN_PARAMETERS)}
+    given |= _written_with_leading_zeros(arguments, given)
     problems = list(_meant_for_another_node(arguments, given, node.get_fully_qualified_name()))
     for name, value in list(given.items()):
         try:
@@ -79,6 +80,24 @@ def _check_for(name: str) -> Callable[[str], Any] | None:
         "video.address": checked_address,
     }
     return checks.get(name)
+
+
+def _written_with_leading_zeros(arguments: Sequence[str], given: dict[str, Any]) -> dict[str, Any]:
+    """ROS reads the bearing 045 as octal, and gives 37. This finds such values again as they were written."""
+    written: list[tuple[str, Any]] = []
+    for flag, argument in pairwise(arguments):
+        if flag == "--params-file":
+            with contextlib.suppress(InputError):
+                written += parameters_in(Path(argument))
+        elif flag in ("-p", "--param"):
+            name, _, text = argument.partition(":=")
+            written.append((name.rpartition(":")[2], int(text) if text.isdecimal() and text[0] != "0" else text))
+    # Of the values that ROS may have taken, the last one counts.
+    return {name: value for name, value in written if isinstance(given.get(name), int) and _octal(value) == given[name]}
+
+
+def _octal(value: Any) -> Any:
+    return int(value.replace("_", ""), 8) if isinstance(value, str) and OCTAL.fullmatch(value) else value
 
 
 def _meant_for_another_node(arguments: Sequence[str], given: dict[str, Any], node_name: str) -> Iterator[str]:

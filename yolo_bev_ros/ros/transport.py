@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ament_index_python.packages import get_package_share_directory
+from rclpy.utilities import get_rmw_implementation_identifier
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 USERS_OWN_TRANSPORT = (PROFILE_VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")
@@ -23,7 +24,7 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 # looks for losses every 3 s.
 LOSSY_LINK_WRITER = """
 <data_writer profile_name="{topic}">
-  <times><heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod></times>
+  <times><{heartbeat}><sec>0</sec><nanosec>100000000</nanosec></{heartbeat}></times>
   <propertiesPolicy><properties>
     <property><name>fastdds.max_message_size</name><value>1400</value></property>
   </properties></propertiesPolicy>
@@ -65,13 +66,26 @@ def prepared_for_lossy_links(topics: Iterable[str]) -> Iterator[None]:
     is_ours = Path(chosen).parent == profile_path("any").parent if chosen else not _has_users_own_transport()
     with ExitStack() as files:
         with suppress(OSError):  # The disk may be full.
-            if is_ours:
+            if is_ours and uses_fast_dds():
                 profiles = Path(chosen).read_text() if chosen else NO_PROFILES
-                writers = "".join(LOSSY_LINK_WRITER.format(topic=escape(topic)) for topic in topics)
+                # One unknown element makes Fast DDS drop the whole file, and with it any limit to loopback.
+                heartbeat = "heartbeatPeriod" if _is_fast_dds_2() else "heartbeat_period"
+                writers = "".join(LOSSY_LINK_WRITER.format(topic=escape(name), heartbeat=heartbeat) for name in topics)
                 file = Path(files.enter_context(TemporaryDirectory(prefix="yolo-bev-"))) / "profiles.xml"
                 file.write_text(profiles.replace("</profiles>", f"{writers}</profiles>"))
                 os.environ[PROFILE_VARIABLE] = str(file)
         yield
+
+
+def uses_fast_dds() -> bool:
+    """Whether the profiles here mean anything to this process's middleware."""
+    return str(get_rmw_implementation_identifier()).startswith("rmw_fastrtps")
+
+
+def _is_fast_dds_2() -> bool:
+    """With version 3 its package was renamed from fastrtps to fastdds."""
+    manifest = Path(get_package_share_directory("rmw_fastrtps_shared_cpp")) / "package.xml"
+    return ">fastdds<" not in manifest.read_text()
 
 
 def _has_users_own_transport() -> bool:
@@ -83,10 +97,11 @@ def socket_buffers_are_large() -> bool:
 
 
 def lost_images_advice() -> str:
-    return (
-        "large images are being lost in DDS: make the publisher reliable, or start it and this node "
-        f"with {PROFILE_VARIABLE}={profile_path('large_images')}"
-    )
+    """What to do about pictures that a best-effort publisher sends and that do not arrive."""
+    buffers = f"start it and this node with {PROFILE_VARIABLE}={profile_path('large_images')}"
+    if not uses_fast_dds():
+        buffers = f"enlarge the receive buffers of {get_rmw_implementation_identifier()}"
+    return f"large images are being lost in DDS: make the publisher reliable, or {buffers}"
 
 
 def keep_freed_memory() -> None:

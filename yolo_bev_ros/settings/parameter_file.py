@@ -1,5 +1,6 @@
 """Reads the node's parameter files where there is no ROS to do it."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -11,9 +12,17 @@ from yolo_bev_ros.errors import InputError
 
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 MAX_FILE_BYTES, MAX_VALUES = 8 << 20, 300_000
+OCTAL = re.compile(r"[-+]?0[0-7_]+")
 
 
 class _CarefulLoader(yaml.SafeLoader):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        """YAML would read the bearing 045 as octal, and 50:30 in base 60. As text, each is judged by its setting."""
+        is_number = node.tag.endswith((":int", ":float")) and isinstance(node.value, str)
+        if is_number and (OCTAL.fullmatch(node.value) or ":" in node.value):
+            return node.value
+        return super().construct_object(node, deep)
+
     def construct_document(self, node: yaml.Node) -> Any:
         _check_size(node)
         return super().construct_document(node)
@@ -55,11 +64,15 @@ def read_yaml_mapping(path: Path) -> dict[Any, Any]:
 def read_parameter_file(path: Path) -> dict[str, Any]:
     """Values by dotted name. Whatever stands above `ros__parameters` (namespace, node name) is dropped."""
     values: dict[str, Any] = {}
-    for full_name, value in _flattened(read_yaml_mapping(path)):
-        name = full_name.rpartition("ros__parameters.")[2]
+    for name, value in parameters_in(path):
         if not name.startswith(ROS_OWN_PARAMETERS) and values.setdefault(name, value) != value:
             raise InputError(f"{path}: {name} has two different values; keep the one for this drone")
     return values
+
+
+def parameters_in(path: Path) -> list[tuple[str, Any]]:
+    """Each dotted name and its value, for whichever node."""
+    return [(name.rpartition("ros__parameters.")[2], value) for name, value in _flattened(read_yaml_mapping(path))]
 
 
 def _flattened(mapping: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

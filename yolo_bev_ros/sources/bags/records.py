@@ -44,6 +44,8 @@ class BagRecords:
                     held, held_since_ns = [], raw.time_ns
                 yield from self._converted(converter, topic, raw, held)
         yield from self._decoded(held + converter.flush())
+        for warning in converter.warnings():
+            self._bag.report(warning)
         for name, count in self._skipped.items():
             self._bag.report(f"{name}: {count} of its messages were skipped; the first: {self._first_faults[name]}")
 

@@ -1,7 +1,7 @@
 """The one conversion from ROS messages to records, for live topics and bags alike."""
 
 from yolo_bev_ros.sources.messages.converter import MessageConverter, PendingFrame
-from yolo_bev_ros.sources.messages.profiles import ROLE_TYPES, Role, Topic
+from yolo_bev_ros.sources.messages.profiles import ROLE_TYPES, Role, Topic, how_to_start
 from yolo_bev_ros.sources.messages.topics_by_name import TopicChoice, choose_topics
 from yolo_bev_ros.sources.messages.topics_by_type import find_topics
 
@@ -14,4 +14,5 @@ __all__ = [
     "TopicChoice",
     "choose_topics",
     "find_topics",
+    "how_to_start",
 ]

@@ -7,10 +7,12 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from yolo_bev_ros.geo.rotations import attitude_from_body, euler_from_rotation
+from yolo_bev_ros.geo.pose import AIRFRAME_TILT_SIGMA_DEG
+from yolo_bev_ros.geo.rotations import attitude_from_body, euler_from_rotation, rotation_from_euler
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.records import Attitude, FloatArray, Heading, Telemetry
 from yolo_bev_ros.settings.camera import CameraSettings
+from yolo_bev_ros.sources.messages.dji_gimbal import DjiGimbal
 from yolo_bev_ros.sources.messages.sensors import NoReading, pose_of
 
 ENU_TO_NED = np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, -1]])
@@ -19,6 +21,8 @@ FRD_TO_FLU = np.diag([1.0, -1, -1])
 # MAVLink's GIMBAL_DEVICE_FLAGS, and those of its error flags that leave the angles unknown (encoder, link).
 YAW_LOCK, YAW_IN_VEHICLE_FRAME, YAW_IN_EARTH_FRAME = 16, 32, 64
 ANGLES_UNKNOWN = 8 | 128
+PX4_SERVO_FLAGS = 30
+"""Neutral, with all three axes locked. PX4 always says this of a servo gimbal, whose angles are from the airframe."""
 
 STALE_S = 1.0
 MAX_EXTRAPOLATION_S = 0.25
@@ -36,6 +40,11 @@ def orientation_of(message: Message) -> FloatArray:
     return np.asarray(Rotation.from_quat(xyzw).as_matrix())
 
 
+def is_mavlink_gimbal(message: Message) -> bool:
+    """Whether it is MAVROS's GimbalDeviceAttitudeStatus."""
+    return hasattr(message, "flags")
+
+
 def _frd_to_ned(message: Message) -> FloatArray:
     """Of a message that keeps to ROS's convention: forward-left-up in east-north-up."""
     return ENU_TO_NED @ orientation_of(message) @ FRD_TO_FLU
@@ -48,7 +57,13 @@ class AttitudeConverter:
         self._camera = camera
         self._fixed_mount = camera.mount_pitch_deg is not None
         self._headings: deque[Heading] = deque(maxlen=200)
-        self._body_time_s = -math.inf
+        self._body_time_s, self._body_tilt_deg = -math.inf, (0.0, 0.0)
+        self._dji_gimbal = DjiGimbal()
+
+    @property
+    def warning(self) -> str | None:
+        """What is wrong with the gimbal's readings, although they are used."""
+        return self._dji_gimbal.warning
 
     def from_body(self, message: Message, time_s: float) -> list[Telemetry]:
         records = self._from_airframe(message, time_s)
@@ -59,30 +74,42 @@ class AttitudeConverter:
         return [] if self._hears_body(time_s) else [self._remember(time_s, heading_deg)]
 
     def from_camera(self, message: Message, time_s: float) -> list[Telemetry]:
-        is_gimbal = hasattr(message, "flags") or hasattr(message, "vector")
+        is_gimbal = is_mavlink_gimbal(message) or hasattr(message, "vector")
         if self._fixed_mount:
             # One source only: two would differ by a little, and the camera would seem to shake.
             return [] if is_gimbal or self._hears_body(time_s) else self._from_airframe(message, time_s)
-        if hasattr(message, "flags"):
+        if is_mavlink_gimbal(message):
             return self._from_mavlink_gimbal(message, time_s)
         if hasattr(message, "vector"):
-            return _from_dji_gimbal(message.vector, time_s)
+            return [self._dji_gimbal.attitude(message.vector, time_s, self._heading_at(time_s))]
         return [Attitude(time_s, *euler_from_rotation(_frd_to_ned(message)))]
 
     def _from_airframe(self, message: Message, time_s: float) -> list[Telemetry]:
         body_to_ned = _frd_to_ned(message)
-        heading = self._remember(time_s, euler_from_rotation(body_to_ned)[0])
+        heading_deg, pitch_deg, roll_deg = euler_from_rotation(body_to_ned)
+        heading, self._body_tilt_deg = self._remember(time_s, heading_deg), (pitch_deg, roll_deg)
         return [heading, attitude_from_body(time_s, body_to_ned, self._camera)] if self._fixed_mount else [heading]
 
     def _from_mavlink_gimbal(self, message: Message, time_s: float) -> list[Telemetry]:
         """MAVROS leaves this quaternion forward-right-down, in a level frame that faces north or the nose."""
         if message.failure_flags & ANGLES_UNKNOWN:
             raise NoReading("the gimbal reports an encoder or link error")
+        if message.flags == PX4_SERVO_FLAGS:
+            return [self._from_servo_gimbal(orientation_of(message), time_s)]
         yaw_deg, pitch_deg, roll_deg = euler_from_rotation(orientation_of(message))
         frame_flags = message.flags & (YAW_IN_EARTH_FRAME | YAW_IN_VEHICLE_FRAME)
         from_north = frame_flags & YAW_IN_EARTH_FRAME if frame_flags else message.flags & YAW_LOCK
         zero_deg = 0.0 if from_north else self._heading_at(time_s)
         return [Attitude(time_s, None if zero_deg is None else (zero_deg + yaw_deg) % 360, pitch_deg, roll_deg)]
+
+    def _from_servo_gimbal(self, camera_to_body: FloatArray, time_s: float) -> Attitude:
+        """Some such gimbals level themselves, which PX4 cannot know, so the airframe's tilt may not apply."""
+        heading_deg, tilt_deg = self._heading_at(time_s), self._body_tilt_deg if self._hears_body(time_s) else None
+        rotation = rotation_from_euler(heading_deg or 0.0, *(tilt_deg or (0.0, 0.0))) @ camera_to_body
+        yaw_deg, pitch_deg, roll_deg = euler_from_rotation(rotation)
+        sigma_deg = math.hypot(*tilt_deg) / 2 if tilt_deg else AIRFRAME_TILT_SIGMA_DEG
+        known_yaw_deg = None if heading_deg is None else yaw_deg
+        return Attitude(time_s, known_yaw_deg, pitch_deg, roll_deg, extra_tilt_sigma_deg=sigma_deg)
 
     def _hears_body(self, time_s: float) -> bool:
         return abs(time_s - self._body_time_s) < STALE_S
@@ -104,11 +131,3 @@ class AttitudeConverter:
                 turn_deg = (later.heading_deg - earlier.heading_deg + 180) % 360 - 180
                 return later.heading_deg + turn_deg * ahead_s / span_s
         return headings[0].heading_deg
-
-
-def _from_dji_gimbal(angles_rad: Message, time_s: float) -> list[Telemetry]:
-    """x is roll, y is pitch downwards, and z is yaw anticlockwise from east."""
-    roll_deg, down_deg, from_east_deg = map(math.degrees, (angles_rad.x, angles_rad.y, angles_rad.z))
-    if not math.isfinite(roll_deg + down_deg + from_east_deg):
-        raise NoReading("an angle is not a number")
-    return [Attitude(time_s, (90 - from_east_deg) % 360, -down_deg, roll_deg)]

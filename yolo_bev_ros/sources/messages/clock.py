@@ -16,6 +16,7 @@ LATEST_PICTURE_S = 10.0
 # For a clock that has stepped; and for the ship's, as its receiver has no radio link to be late over.
 IN_STEP_S = 2.0
 CLOCK_JUMP_S = 1.0
+ZERO_STAMPS = "its stamps are zero, so pictures are timed by their arrival, and any delay misplaces people"
 
 
 class _Stamps:
@@ -55,6 +56,8 @@ class CommonClock:
     def time_of(self, role: Role, stamp_s: float, arrival_s: float) -> float:
         """`stamp_s` is 0 for a message with no stamp."""
         if stamp_s <= 0:
+            if role == "image":
+                self._warnings.note(role, ZERO_STAMPS, arrival_s, of_stamps=True)
             # A lens belongs with the pictures that arrive beside it, however late those are.
             image = self._stamps.get("image") if role == "camera_info" else None
             return arrival_s + image.lead_s + self._shift_s("image") if image else self.now(arrival_s)

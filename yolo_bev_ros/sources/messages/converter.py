@@ -10,7 +10,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message, seconds
 from yolo_bev_ros.records import Attitude, Check, Fix, Frame, Image, Record, RelativeAltitude, Telemetry
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter
+from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter, is_mavlink_gimbal
 from yolo_bev_ros.sources.messages.clock import CommonClock
 from yolo_bev_ros.sources.messages.images import ImageDecoder, encoding_of
 from yolo_bev_ros.sources.messages.plausibility import AttitudeChecker, FixChecker
@@ -56,12 +56,16 @@ class MessageConverter:
         """What has been wrong with the messages of the last few seconds."""
         return self._warnings.check(arrival_s)
 
+    def warnings(self) -> list[str]:
+        """What has been wrong with the messages at any time."""
+        return self._warnings.texts()
+
     def convert(self, topic: Topic, message: Message, arrival_s: float) -> list[Record]:
         """Empty where the message says that it knows nothing; an InputError where it is malformed."""
         if topic.role == "image":
             return [pending.decode() for pending in self.receive_image(message, arrival_s)]
         try:
-            records = self._telemetry(topic, message, self._time_of(topic.role, message, arrival_s))
+            records = self._telemetry(topic, message, self._time_of(topic.role, message, arrival_s), arrival_s)
             return [self._checked(record, arrival_s) for record in records]
         except NoReading as cause:
             self._warnings.note(topic.role, str(cause), arrival_s)
@@ -86,7 +90,9 @@ class MessageConverter:
         return _pending(packets.flush()) if packets else []
 
     def _time_of(self, role: Role, message: Message, arrival_s: float) -> float:
-        return self._clock.time_of(role, seconds(message.header.stamp) if hasattr(message, "header") else 0, arrival_s)
+        # MAVROS stamps a gimbal's message with the gimbal's time since boot plus the autopilot's clock offset.
+        is_stamped = hasattr(message, "header") and not is_mavlink_gimbal(message)
+        return self._clock.time_of(role, seconds(message.header.stamp) if is_stamped else 0, arrival_s)
 
     def _checked(self, record: Telemetry, arrival_s: float) -> Telemetry:
         if isinstance(record, Attitude):
@@ -97,10 +103,13 @@ class MessageConverter:
                 self._warnings.note("fix", warning, arrival_s)
         return record
 
-    def _telemetry(self, topic: Topic, message: Message, time_s: float) -> list[Telemetry]:
+    def _telemetry(self, topic: Topic, message: Message, time_s: float, arrival_s: float) -> list[Telemetry]:
         match topic.role:
             case "attitude":
-                return self._attitudes.from_camera(message, time_s)
+                records = self._attitudes.from_camera(message, time_s)
+                if warning := self._attitudes.warning:
+                    self._warnings.note("attitude", warning, arrival_s)
+                return records
             case "body_attitude":
                 return self._attitudes.from_body(message, time_s)
             case "fix" | "ship_fix":

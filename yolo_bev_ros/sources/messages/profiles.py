@@ -1,7 +1,7 @@
 """The part that each topic plays, and where each autopilot's driver publishes it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from yolo_bev_ros.records import AltitudeDatum
@@ -58,6 +58,8 @@ class Profile:
     names: Mapping[Role, tuple[str, ...]]
     """Relative to the node's namespace, best first."""
     fix_datum: AltitudeDatum = "unknown"
+    start_advice: Mapping[Role, str] = field(default_factory=dict)
+    """What makes the driver send on a topic that it advertises in any case."""
 
 
 def _psdk(*names: str) -> tuple[str, ...]:
@@ -86,6 +88,10 @@ MAVROS = Profile(
         "relative_altitude": ("mavros/global_position/rel_alt", "mavros/global_position/local"),
     },
     fix_datum="ellipsoid",
+    start_advice=dict.fromkeys(
+        ("fix", "attitude", "body_attitude", "heading", "relative_altitude"),
+        "ArduPilot streams nothing until it is asked: call mavros/set_stream_rate, or set its SRn_ parameters",
+    ),
 )
 
 # height_above_ground is left out: out of range of its sensors, as over water, it silently holds its last value.
@@ -97,7 +103,8 @@ PSDK = Profile(
         "body_attitude": _psdk("attitude", "imu"),
         "altitude": _psdk("altitude_sea_level"),
         "home_altitude": _psdk("home_point_altitude"),
-    }
+    },
+    start_advice={"image": "psdk_ros2 sends no pictures until its service camera_setup_streaming is called"},
 )
 
 PROFILES = {"generic": GENERIC, "mavros": MAVROS, "psdk": PSDK}
@@ -149,6 +156,16 @@ def is_one_of(name: str, relative_names: tuple[str, ...]) -> bool:
 def is_drivers(name: str, drivers_name: str) -> bool:
     """MAVROS often runs under the drone's name in place of its own, and this plugin's name is telling enough."""
     return is_one_of(name, (drivers_name.replace("mavros/global_position", "global_position"),))
+
+
+def how_to_start(topic: Topic) -> list[str]:
+    """Advice for a topic that is advertised but silent, if it belongs to a driver that must be asked."""
+    return [
+        profile.start_advice[topic.role]
+        for profile in PROFILES.values()
+        if topic.role in profile.start_advice
+        and any(is_drivers(topic.name, name) for name in profile.names[topic.role])
+    ]
 
 
 def short_type(type_name: str) -> str:

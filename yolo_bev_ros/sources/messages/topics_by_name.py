@@ -1,7 +1,7 @@
 """Chooses live topics. Only names count: on a ship's network, the one NavSatFix in sight may well be the ship's."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from yolo_bev_ros.settings import Settings
@@ -31,9 +31,16 @@ class TopicChoice:
 
 
 def choose_topics(
-    available: Mapping[str, str], settings: Settings, namespace: str = "/", resolve: Callable[[str], str] | None = None
+    available: Mapping[str, str],
+    settings: Settings,
+    namespace: str = "/",
+    resolve: Callable[[str], str] | None = None,
+    silent: Collection[str] = (),
 ) -> TopicChoice:
-    """`available` gives the type of each absolute name; `resolve` makes a name absolute, as a node's remapping does."""
+    """`available` gives the type of each absolute name; `resolve` makes a name absolute, as a node's remapping does.
+
+    Drivers advertise topics on which they never send, so one that is `silent` is taken only if all the others are too.
+    """
     absolute = resolve or (lambda name: posixpath.join("/", namespace, name))
     roles = [role for role in ROLE_TYPES if configured_name(role, settings) != NOT_READ]
     if settings.video.address and "image" in roles:
@@ -47,7 +54,7 @@ def choose_topics(
             wanted = [name + transport for name in wanted for transport in ("", "/compressed")]
         present = [name for name in wanted if name in available]
         if fitting := [name for name in present if available[name] in ROLE_TYPES[role]]:
-            names[role] = fitting[0]
+            names[role] = min(fitting, key=lambda name: name in silent)
         elif present:
             missing[role] = wrong_type(role, present[0], available[present[0]])
         elif shown := configured_name(role, settings) or expected.get(role, ("",))[0]:

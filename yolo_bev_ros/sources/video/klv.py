@@ -1,5 +1,6 @@
 """MISB ST 0601 metadata, from a stream of bytes that may be cut anywhere."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -39,6 +40,7 @@ ITEMS = {
     90: Item("full_pitch", 4, -90, 90),
     91: Item("full_roll", 4, -90, 90),
 }
+EXTENDED_HEIGHT_TAG = 104
 POSITION_NAMES = {"latitude", "longitude"}
 ANGLE_NAMES = {ITEMS[tag].name for tag in (5, 6, 7, 18, 19, 20, 90, 91)}
 
@@ -96,6 +98,8 @@ class KlvReader:
     def _sample(self, items: dict[int, bytes]) -> Sample:
         date_s = int.from_bytes(items.get(TIME_TAG, b"")[:8], "big") / 1e6
         sent = {ITEMS[tag].name: _value(ITEMS[tag], raw) for tag, raw in items.items() if tag in ITEMS}
+        if EXTENDED_HEIGHT_TAG in items:
+            sent["ellipsoid"] = _extended_height_m(items[EXTENDED_HEIGHT_TAG])
         self._held.update({name: (date_s, value) for name, value in sent.items()})
         values = {name: value for name, (sent_s, value) in self._held.items() if abs(date_s - sent_s) <= HOLD_S}
         sample = Sample(
@@ -146,6 +150,14 @@ def _value(item: Item, raw: bytes) -> float | None:
     if item.low < 0 and number == 0:
         return None  # An altitude left at zero bits would read as 900 m under the sea.
     return item.low + number * (item.high - item.low) / (2**bits - 1)
+
+
+def _extended_height_m(raw: bytes) -> float | None:
+    """ST 1201's IMAPB for -900 to 40,000 m, in 1 to 8 bytes. A set top bit marks NaN and the like."""
+    if not 1 <= len(raw) <= 8 or raw[0] & 0x80 or not any(raw):
+        return None
+    steps_per_m = 2.0 ** (8 * len(raw) - 17)
+    return (int.from_bytes(raw, "big") + math.floor(-900 * steps_per_m)) / steps_per_m
 
 
 def _with_position(sample: Sample, values: Values) -> Sample:
