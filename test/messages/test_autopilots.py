@@ -182,6 +182,27 @@ def test_a_mavlink_gimbals_own_clock_is_not_believed(check, booted_later_s):
     check(recorded(published))
 
 
+def test_a_gimbal_is_trimmed(check):
+    def published(flown_s, stamp_s):
+        reported = in_ned((-6, 0, 0)) * in_ned(camera_angles_deg(flown_s)) * in_ned((0, 3, -2)).inv()
+        attitude = quaternion_stamped(stamp_s, ros_quaternion(reported.as_euler("ZYX", degrees=True)))
+        return {**generic(flown_s, stamp_s), "/camera/attitude": attitude}
+
+    check(recorded(published), camera__mount_yaw_deg=6, camera__pitch_trim_deg=3, camera__mount_roll_deg=-2)
+
+
+@pytest.mark.parametrize("error_deg", [-40, 40])
+def test_a_dji_gimbal_that_was_started_near_steel_stays_inside_the_ellipse(check, error_deg):
+    def published(flown_s, stamp_s):
+        messages, following = psdk(flown_s, stamp_s, 0), (camera_angles_deg(flown_s)[0], 0, 0)
+        messages["/wrapper/psdk_ros2/attitude"] = quaternion_stamped(stamp_s, ros_quaternion(following))
+        messages["/wrapper/psdk_ros2/gimbal_angles"].vector.z += math.radians(error_deg)
+        return messages
+
+    fov_deg = math.degrees(2 * math.atan(WIDTH_PX / 2 / FOCAL_PX))
+    check(recorded(published), tolerance_m=None, camera__horizontal_fov_deg=fov_deg)
+
+
 def test_mavros_gimbal_with_only_the_compass(check):
     check(recorded(mavros, without=("imu/data", "imu/data_raw")))
 

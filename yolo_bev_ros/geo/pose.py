@@ -9,7 +9,7 @@ from yolo_bev_ros.geo.calibration import doubt_about, from_field_of_view, read_c
 from yolo_bev_ros.geo.earth import bearing_deg_of
 from yolo_bev_ros.geo.fixes import Motion, motion_at
 from yolo_bev_ros.geo.height import Height, height_above_sea
-from yolo_bev_ros.geo.rotations import euler_from_rotation, rotation_between, rotation_from_euler
+from yolo_bev_ros.geo.rotations import euler_from_rotation, rotation_between, rotation_from_euler, trimmed
 from yolo_bev_ros.geo.timeline import Timeline
 from yolo_bev_ros.records import (
     Attitude,
@@ -70,7 +70,7 @@ class PoseEstimator:
 
     def feed(self, sample: Telemetry) -> None:
         if is_usable(sample):
-            self._timelines[type(sample)].add(sample)
+            self._timelines[type(sample)].add(trimmed(sample, self._camera) if isinstance(sample, Attitude) else sample)
 
     def newest_s(self, kind: type) -> float | None:
         samples = self._timelines[kind].samples
@@ -135,14 +135,14 @@ class PoseEstimator:
         if bracket := self._around(Attitude, time_s):
             before, after, fraction, age_s = bracket
             yaw_deg, pitch_deg, roll_deg = _angles_between(before, after, fraction)
-            tilt_sigma_deg = math.hypot(trust.tilt_sigma_deg, age_s * TILT_AGEING_DEGPS)
+            tilt_sigma_deg = math.hypot(trust.tilt_sigma_deg, age_s * TILT_AGEING_DEGPS, before.extra_tilt_sigma_deg)
             if yaw_deg is not None:
-                yaw_sigma_deg = math.hypot(trust.yaw_sigma_deg, age_s * YAW_AGEING_DEGPS)
+                yaw_sigma_deg = math.hypot(trust.yaw_sigma_deg, age_s * YAW_AGEING_DEGPS, before.extra_yaw_sigma_deg)
                 return _Aim(yaw_deg, pitch_deg, roll_deg, yaw_sigma_deg, tilt_sigma_deg, ())
         elif camera.mount_pitch_deg is None:
             pitch_deg, roll_deg, tilt_sigma_deg, assumed = -90.0, 0.0, UNKNOWN_TILT_SIGMA_DEG, ("tilt",)
         else:
-            pitch_deg, roll_deg = camera.mount_pitch_deg, camera.mount_roll_deg
+            pitch_deg, roll_deg = camera.mount_pitch_deg + camera.pitch_trim_deg, camera.mount_roll_deg
             tilt_sigma_deg, assumed = AIRFRAME_TILT_SIGMA_DEG, ("tilt",)
         nose_deg, yaw_sigma_deg = self._nose(time_s, motion)
         yaw_deg = None if nose_deg is None else (nose_deg + camera.mount_yaw_deg) % 360

@@ -1,6 +1,7 @@
 """Rotations from a forward-right-down frame to north-east-down, as [3, 3] matrices."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -53,3 +54,17 @@ def attitude_from_body(time_s: float, body_to_ned: FloatArray, camera: CameraSet
     """The attitude of a camera on a fixed mount. With no mount set, the body is the camera itself."""
     mount = rotation_from_euler(camera.mount_yaw_deg, camera.mount_pitch_deg or 0.0, camera.mount_roll_deg)
     return Attitude(time_s, *euler_from_rotation(body_to_ned @ mount))
+
+
+def trimmed(attitude: Attitude, camera: CameraSettings) -> Attitude:
+    """Corrects a reported attitude. A fixed mount's yaw and roll are in it already; for a gimbal they are trims."""
+    yaw_deg, roll_deg = (camera.mount_yaw_deg, camera.mount_roll_deg) if camera.mount_pitch_deg is None else (0.0, 0.0)
+    if not (yaw_deg or roll_deg or camera.pitch_trim_deg):
+        return attitude
+    reported = rotation_from_euler((attitude.yaw_deg or 0.0) + yaw_deg, attitude.pitch_deg, attitude.roll_deg)
+    yaw_deg, pitch_deg, roll_deg = euler_from_rotation(
+        reported @ rotation_from_euler(0, camera.pitch_trim_deg, roll_deg)
+    )
+    return replace(
+        attitude, yaw_deg=None if attitude.yaw_deg is None else yaw_deg, pitch_deg=pitch_deg, roll_deg=roll_deg
+    )

@@ -17,6 +17,8 @@ class CameraSettings(Section):
     mount_pitch_deg: float | None = Field(None, ge=-180, le=90)
     """Tilt of a camera fixed to the airframe; -90 is straight down. Leave it unset for a gimbal."""
     mount_yaw_deg: float = Field(0.0, ge=-360, le=360)
-    """Turn of a fixed camera, clockwise from the nose."""
+    """Turn of a fixed camera, clockwise from the nose. With a gimbal, it is added to the reported yaw."""
     mount_roll_deg: float = Field(0.0, ge=-180, le=180)
-    """Roll of a fixed camera, right side down."""
+    """Roll of a fixed camera, right side down. With a gimbal, it is added to the reported roll."""
+    pitch_trim_deg: float = Field(0.0, ge=-45, le=45)
+    """How much higher the camera looks than its gimbal or its mount says."""
