@@ -206,8 +206,8 @@ def test_a_ros1_bag_gives_the_same_records(tmp_path):
 
 
 def test_bad_frames_are_skipped_and_counted_in_one_message(tmp_path):
-    good = jpeg(PICTURES[0])
-    rows = [("/eo", second, compressed(good.data[:900]) if second % 2 else good) for second in range(1, 7)]
+    good = jpeg(PICTURES[0]).data
+    rows = [("/eo", second, compressed(good[:900] if second % 2 else good, time_s=second)) for second in range(1, 7)]
     with open_bag(write_bag(tmp_path, "mcap", rows)) as bag:
         assert len(list(BagRecords(bag, settings_with()))) == 3
         assert bag.problems == [

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from yolo_bev_ros.sources.bags.storage import Storage, StoredMessage, by_time, read_at
+from yolo_bev_ros.sources.bags.storage import Storage, StoredMessage, by_time, read_at, written_size
 
 TABLE_LEAF = 0x0D
 RUN_BYTES = 2**20
@@ -29,13 +29,15 @@ def is_truncated(path: Path) -> bool:
 
 def salvage_messages(path: Path, storage: Storage) -> None:
     page_bytes, _ = _page_size_and_count(path)
-    numbers, step = range(2, path.stat().st_size // page_bytes + 1), RUN_BYTES // page_bytes
+    # A page that was allotted but never written would pass for the black end of a picture.
+    last_page = min(path.stat().st_size, written_size(path) + page_bytes - 1) // page_bytes
+    numbers, step = range(2, last_page + 1), RUN_BYTES // page_bytes
     for first in range(0, len(numbers), step):
-        read = partial(_read_pages, path, page_bytes, numbers[first : first + step])
+        read = partial(_read_pages, path, page_bytes, last_page, numbers[first : first + step])
         storage.add_scanned(read, read())
 
 
-def _read_pages(path: Path, page_bytes: int, numbers: range) -> list[StoredMessage]:
+def _read_pages(path: Path, page_bytes: int, last_page: int, numbers: range) -> list[StoredMessage]:
     messages = []
     with path.open("rb") as file:
         for page in (_page(file, number, page_bytes) for number in numbers):
@@ -44,7 +46,7 @@ def _read_pages(path: Path, page_bytes: int, numbers: range) -> list[StoredMessa
                 # A row of another table, or one whose end is lost.
                 with suppress(ValueError, LookupError):
                     cell = page[int.from_bytes(page[pointer_at : pointer_at + 2], "big") :]
-                    messages.append(_message(_payload(file, cell, page_bytes)))
+                    messages.append(_message(_payload(file, cell, page_bytes, last_page)))
     return by_time(messages)
 
 
@@ -56,7 +58,7 @@ def _page(file: BinaryIO, number: int, page_bytes: int) -> bytes:
     return page
 
 
-def _payload(file: BinaryIO, cell: bytes, page_bytes: int) -> bytes:
+def _payload(file: BinaryIO, cell: bytes, page_bytes: int, last_page: int) -> bytes:
     size, offset = _varint(cell, 0)
     _, offset = _varint(cell, offset)
     most, least = page_bytes - 35, (page_bytes - 12) * 32 // 255 - 23
@@ -65,8 +67,8 @@ def _payload(file: BinaryIO, cell: bytes, page_bytes: int) -> bytes:
     payload, link = bytearray(cell[offset : offset + local]), cell[offset + local : offset + local + 4]
     visited = set()
     while len(payload) < size:
-        if link in visited:
-            raise ValueError("the overflow pages form a loop")
+        if link in visited or int.from_bytes(link, "big") > last_page:
+            raise ValueError("the overflow pages form a loop, or are lost")
         visited.add(link)
         page = _page(file, int.from_bytes(link, "big"), page_bytes)
         link = page[:4]
