@@ -1,7 +1,8 @@
 """Tracking and the log through a simulated 12-hour watch of scripted detections: python -m benchmarks.soak_watch
 
 A drone flies a creeping line over glints and whitecaps, and meets someone every ten minutes. The officer acknowledges
-each alert, and closes it after 20 minutes. The clutter's scores are made up, so false alerts test the logic alone.
+each alert, closes it after 20 minutes, and dismisses possible contacts. Only a new alert on the person is a find.
+The clutter's scores are made up, so false alerts test the logic alone.
 """
 
 import argparse
@@ -23,6 +24,7 @@ SPEED_MPS, LEG_S, LANE_M = 6.0, 1500, 40.0
 REACH_M = (25.0, 14.0)
 GLINTS_PER_S, GLINT_SCORES = 3, (0.3, 0.95)
 WHITECAPS_PER_S, WHITECAP_SCORES, WHITECAP_LIFE_S = 1, (0.3, 0.6), (1, 5)
+PASS_S = 20.0
 PERSON_EVERY_S, CLOSED_AFTER_S, NEAR_M = 600, 1200, 3.0
 
 
@@ -64,7 +66,7 @@ class Soak:
 
     def _act_as_the_officer(self, second: int) -> None:
         watch, events = self.scene.watch, self.scene.events
-        for alert in [event.alert for event in events if event.kind in (EventKind.RAISED, EventKind.RESIGHTED)]:
+        for alert in [event.alert for event in events if event.kind is EventKind.RAISED]:
             miss_m = metres_between(alert.position, place(self._person.east_m, self._person.north_m))
             is_real = miss_m < NEAR_M and not self._is_found
             self.counts["people found" if is_real else "false alerts"] += 1
@@ -73,7 +75,12 @@ class Soak:
             outcome = AlertState.RESCUED if is_real else AlertState.FALSE_ALARM
             self._closings[alert.id] = second + (CLOSED_AFTER_S if is_real else 10), outcome
         for alert_id in [alert_id for alert_id, (due_s, _) in self._closings.items() if due_s <= second]:
-            watch.close_alert(alert_id, self._closings.pop(alert_id)[1])
+            closed = watch.close_alert(alert_id, self._closings.pop(alert_id)[1])
+            # The drone passes everyone within seconds, so a later sighting is of something that took the alert over.
+            self.counts["takeovers"] += closed.last_seen_s - closed.first_seen_s > PASS_S
+        for possible in watch.possible_contacts() if second % 60 == 0 else ():
+            self.counts["possible contacts"] += 1
+            watch.dismiss_possible(possible.id)
         events.clear()
 
     def _timed(self, frame: Frame) -> FrameResult:

@@ -88,7 +88,7 @@ class Scene:
     height_m: float = 40.0
     deck_m: float = 0.0
     zoom: float = 1.0
-    """The telemetry does not tell of it."""
+    tells_zoom: bool = False
     yaw_deg: float = 0.0
     pitch_deg: float = -90.0
     pictured_aim_deg: tuple | None = None
@@ -175,13 +175,14 @@ class Scene:
             thing.east_m += thing.velocity_mps[0] * step_s
             thing.north_m += thing.velocity_mps[1] * step_s
         yaw_noise_deg, pitch_noise_deg = self._noise(0.33, 2)
+        focal_px = FOCAL_PX * (self.zoom if self.tells_zoom else 1)
         samples = {
             "fix": Fix(time_s, *place(*(self.drone_m + self.fix_error_m + self._noise(0.5, 2)))),
             "height": RelativeAltitude(time_s, self.height_m - self.deck_m),
             "attitude": Attitude(
                 time_s, self.yaw_deg + self.yaw_bias_deg + yaw_noise_deg, self.pitch_deg + pitch_noise_deg
             ),
-            "lens": Calibration(time_s, WIDTH_PX, HEIGHT_PX, FOCAL_PX, FOCAL_PX, 479.5, 269.5),
+            "lens": Calibration(time_s, WIDTH_PX, HEIGHT_PX, focal_px, focal_px, 479.5, 269.5),
         }
         for name in self.telemetry:
             self.watch.feed(samples[name])

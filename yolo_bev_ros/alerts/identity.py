@@ -10,12 +10,14 @@ from yolo_bev_ros.geo.drift import BODY_M, reach_m
 from yolo_bev_ros.geo.earth import covariance_m2, offset_m
 from yolo_bev_ros.records import ContactReport, FloatArray, Observation, Position
 
-MOMENT_S = 10.0
+MOMENT_S, UNLOCATED_MOMENT_S = 10.0, 4.0
 OUTAGE_S, FIRST_FRAMES_S = 45.0, 5.0
 """A restart or a loss of video may last this long, if the person was in view before and is there again at once."""
 OVERLAP_S = 0.15
 """Two things seen together for longer than this are two things."""
-VIEW_CHANGE_RATIO = 0.15
+KNOWN_DRIFT_SIGMA_MPS = 0.3
+HOVER_M, STILL_MPS, SAME_SIZE_RATIO = 3.0, 2.0, 1.5
+VIEW_CHANGE_RATIO, MOST_VIEW_CHANGE_M = 0.15, 1.5
 """Of how far the line of sight has moved over the sea: the error that no longer cancels."""
 ONE_BODY_M, TOUCHING_RATIO = 1.3, 1.25
 MAY_BE_GATE, MOST_MAY_BE = 18.4, 5
@@ -92,14 +94,29 @@ def is_seen_apart(group: list[AlertRecord], new: AlertRecord, moment: Moment) ->
 def _miss(earlier: Observation, later: Observation) -> float:
     """Compares the sightings by their difference, in which the errors of the pose cancel. 1 is the limit."""
     gap_s = later.time_s - earlier.time_s
-    if earlier.basis != later.basis:
+    is_comparable = earlier.basis == later.basis
+    if not (is_comparable and later.is_measured) and not _is_still_view(earlier, later):
+        return math.inf
+    if not is_comparable:
         # A source of telemetry came or went, so only the place in the picture can be compared.
         (left, top, right, bottom), size_px = np.subtract(later.box_xyxy, earlier.box_xyxy), _size_px(earlier)
         return math.hypot(left + right, top + bottom) / 2 / size_px
     moved_m, slack_m = _movement_m(earlier, later)
-    # The motion that was seen may be the person's drift, or only noise.
-    missed_m = min(math.hypot(*moved_m), math.hypot(*(moved_m - np.multiply(earlier.apparent_mps, gap_s))))
-    return missed_m / (reach_m(min(gap_s, MOMENT_S), later.noise_m) + slack_m)
+    *drift_mps, sigma_mps = earlier.drift
+    if sigma_mps is not None and sigma_mps < KNOWN_DRIFT_SIGMA_MPS:
+        moved_m -= np.multiply(drift_mps, gap_s)
+    return math.hypot(*moved_m) / (reach_m(gap_s, later.noise_m) + min(slack_m, MOST_VIEW_CHANGE_M))
+
+
+def _is_still_view(earlier: Observation, later: Observation) -> bool:
+    """Where the pose is partly assumed, the same place in the plane is the same water only in a hover."""
+    start, end = earlier.camera_place, later.camera_place
+    has_flown = start is not None and end is not None and math.hypot(*offset_m(start, end)) > HOVER_M
+    # With no fix at either time, nothing says that the drone has stayed where it was for more than a moment.
+    has_flown |= start is None and end is None and later.time_s - earlier.time_s > UNLOCATED_MOMENT_S
+    is_sliding = max(math.hypot(*each.apparent_mps) for each in (earlier, later)) > STILL_MPS
+    is_alike = 1 / SAME_SIZE_RATIO < _size_px(later) / _size_px(earlier) < SAME_SIZE_RATIO
+    return is_alike and not has_flown and not is_sliding
 
 
 def _movement_m(earlier: Observation, later: Observation) -> tuple[FloatArray, float]:

@@ -16,7 +16,7 @@ CHANGE_SIGMA_MPS = 0.08
 """However well the drift was measured, it does not stay the same."""
 WANDER_M2PS = 0.3
 """Waves and swimming, as a random walk."""
-BODY_M, UNSEEN_SWIMMING_MPS = 1.5, 0.3
+BODY_M, UNSEEN_SWIMMING_MPS, MOST_SWUM_M = 1.5, 0.3, 1.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def predict(datum: Datum, time_s: float, weather: Weather) -> Position:
 
 def reach_m(unseen_s: float, noise_m: float) -> float:
     """How far from the expected place someone who was unseen for a moment comes up. Further off is someone else."""
-    return BODY_M + UNSEEN_SWIMMING_MPS * unseen_s + 2 * noise_m
+    return BODY_M + min(UNSEEN_SWIMMING_MPS * unseen_s, MOST_SWUM_M) + 2 * noise_m
 
 
 def _expected_from(weather: Weather) -> tuple[FloatArray, FloatArray]:

@@ -48,8 +48,6 @@ class PoseEstimate:
     height: Height
     doubts: tuple[str, ...]
     speed_mps: float = 0.0
-    turn_deg: float = 0.0
-    """How far the camera has just turned. If the picture is late, its aim is wrong by up to this much."""
 
 
 class _Aim(NamedTuple):
@@ -81,7 +79,6 @@ class PoseEstimator:
         motion = motion_at(self._timelines[Fix], time_s, trust.stale_after_s)
         height = height_above_sea(trust, self._relative_altitude_m(time_s), motion.fix if motion else None, ship)
         aim = self._aim(time_s, motion)
-        yaw_turn_deg, tilt_turn_deg = self._recent_turn_deg(time_s, aim)
         lens, quality, lens_doubt = self._lens(time_s, width_px, height_px)
         flight = motion or Motion(Fix(time_s, 0.0, 0.0), 0.0, 0.0, 0.0)
         pose = Pose(
@@ -97,15 +94,15 @@ class PoseEstimator:
                 flight.fix.horizontal_sigma_m or trust.fix_sigma_m, flight.age_s * FIX_AGEING_MPS
             ),
             height_sigma_m=height.sigma_m,
-            yaw_sigma_deg=math.hypot(aim.yaw_sigma_deg, yaw_turn_deg),
-            tilt_sigma_deg=math.hypot(aim.tilt_sigma_deg, tilt_turn_deg),
+            yaw_sigma_deg=aim.yaw_sigma_deg,
+            tilt_sigma_deg=aim.tilt_sigma_deg,
             focal_sigma_ratio=FOCAL_SIGMA_RATIOS[quality],
             timing_sigma_m=(flight.east_mps * trust.timing_sigma_s, flight.north_mps * trust.timing_sigma_s),
             assumed=("height",) * height.assumed + aim.assumed + ("lens",) * (quality == "assumed"),
+            turn_deg=self._recent_turn_deg(time_s, aim),
         )
         doubts = height.doubts + ((lens_doubt,) if lens_doubt else ())
-        turn_deg = math.hypot(yaw_turn_deg, tilt_turn_deg)
-        return PoseEstimate(pose, motion is not None, height, doubts, flight.speed_mps, turn_deg)
+        return PoseEstimate(pose, motion is not None, height, doubts, flight.speed_mps)
 
     def _recent_turn_deg(self, time_s: float, aim: _Aim) -> tuple[float, float]:
         """The most that yaw and pitch differ from what they were when a late picture may have been exposed."""

@@ -87,7 +87,12 @@ def project(pose: Pose, pixels_xy: FloatArray) -> SeaPoints:
 def positions_of(pose: Pose, points: SeaPoints) -> list[Position | None]:
     """None for a point near or above the horizon."""
     ranges_m, own_m2 = np.hypot(*points.offsets_m.T), points.noise_m**2
-    shared_m2 = points.bias_m @ points.bias_m.transpose(0, 2, 1)
+    bias_m = points.bias_m
+    if any(pose.turn_deg):
+        yaw_ratio, pitch_ratio = np.hypot(1, np.divide(pose.turn_deg, (pose.yaw_sigma_deg, pose.tilt_sigma_deg)))
+        ratios = {"yaw": yaw_ratio, "yaw, second order": yaw_ratio, "pitch": pitch_ratio}
+        bias_m = bias_m * [ratios.get(name, 1.0) for name in BIAS_MEMORY_S]
+    shared_m2 = bias_m @ bias_m.transpose(0, 2, 1)
     east_m2, north_m2, cross_m2 = shared_m2[:, 0, 0] + own_m2, shared_m2[:, 1, 1] + own_m2, shared_m2[:, 0, 1]
     longitudes_deg, latitudes_deg = [pose.longitude_deg] * len(ranges_m), [pose.latitude_deg] * len(ranges_m)
     if pose.yaw_deg is None:  # each lies anywhere on a circle round the drone

@@ -75,6 +75,8 @@ class Pose:
     """How far east and north the drone flies in the error between the stamps of pictures and fixes."""
     assumed: tuple[str, ...] = ()
     """Which of "height", "tilt", "heading" and "lens" were not measured."""
+    turn_deg: tuple[float, float] = (0.0, 0.0)
+    """How far yaw and pitch have just changed. If the picture is late, its aim is wrong by up to this much."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Observation(NamedTuple):
     """East, north and sigma, as in Datum."""
     basis: str
     """What was measured and what assumed. The fields below can be compared only between sightings with one basis."""
+    is_measured: bool
+    """Whether the whole pose was measured. If not, the view may move without the telemetry telling of it."""
     camera_place: LatLon | None
     offset_m: tuple[float, float]
     """East and north of the camera; with no heading, as if it faced north."""

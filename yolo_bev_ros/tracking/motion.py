@@ -4,10 +4,11 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.records.boxes import centres_of, sizes_of
-from yolo_bev_ros.tracking.kalman import IDENTITY, Filters
+from yolo_bev_ros.tracking.kalman import IDENTITY, VELOCITY, Filters
 from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
 RESTART_SIGMA_M = 1.5
@@ -23,8 +24,10 @@ class Expectation(NamedTuple):
     boxes_xyxy: FloatArray
     planes_m: FloatArray
     covariances_m2: FloatArray
-    bias_m: FloatArray
-    metres_per_px: FloatArray
+    offsets_m: FloatArray
+    """From the camera."""
+    velocities_mps: FloatArray
+    in_picture: NDArray[np.bool_]
 
 
 class MotionModel:
@@ -60,7 +63,9 @@ class MotionModel:
         normal += IDENTITY * (1e-4 * normal.max((1, 2), keepdims=True) + 1e-12)
         new_xy = old_xy * scale + np.linalg.solve(normal, m_per_px @ (expected_m - here_m)[..., None])[..., 0]
         boxes_xyxy = np.hstack((new_xy - sizes_px * scale / 2, new_xy + sizes_px * scale / 2))
-        return Expectation(boxes_xyxy, expected_m, expected_m2, bias_m, metres_per_px)
+        in_picture = ((new_xy >= 0) & (new_xy < view.size_px)).all(1)
+        offsets_m, velocities_mps = expected_m - view.camera_m, self.filters.means[:, VELOCITY]
+        return Expectation(boxes_xyxy, expected_m, expected_m2, offsets_m, velocities_mps, in_picture)
 
     def _doubtful_m(
         self, carries_m: FloatArray, metres_per_px: FloatArray, previous: Viewpoint, view: Viewpoint, step_s: float

@@ -14,7 +14,7 @@ def reports_of(tracks: list[Track], filters: Filters, view: Viewpoint, camera_id
         return []
     place = LatLon(view.pose.latitude_deg, view.pose.longitude_deg) if view.estimate.located else None
     drifts = filters.observed_velocities() if view.is_measured else [NO_DRIFT] * len(tracks)
-    reports, basis = [], view.basis
+    reports, basis, is_measured = [], view.basis, view.is_measured
     for track, drift, (east_mps, north_mps) in zip(tracks, drifts, filters.means[:, VELOCITY].tolist(), strict=True):
         seen, observation = track.latest, None
         state = track.state if track.state > track.verdict else track.verdict
@@ -29,6 +29,7 @@ def reports_of(tracks: list[Track], filters: Filters, view: Viewpoint, camera_id
                 seen.length_m,
                 drift,
                 basis,
+                is_measured,
                 place,
                 (seen.offset_m[0], seen.offset_m[1]),
                 (east_mps, north_mps),

@@ -8,7 +8,6 @@ import numpy as np
 
 from yolo_bev_ros.geo.pose import PoseEstimate
 from yolo_bev_ros.records import ContactReport, Detections, FloatArray, Image, TrackState
-from yolo_bev_ros.records.boxes import centres_of
 from yolo_bev_ros.settings.alerts import AlertSettings
 from yolo_bev_ros.tracking.association import GATE, Limits, Side, match, unreported_shift_m
 from yolo_bev_ros.tracking.chips import cut_chip
@@ -17,7 +16,7 @@ from yolo_bev_ros.tracking.kalman import IDENTITY
 from yolo_bev_ros.tracking.marks import FixedMarks
 from yolo_bev_ros.tracking.motion import Expectation, MotionModel
 from yolo_bev_ros.tracking.rates import FrameRate, GlintRate
-from yolo_bev_ros.tracking.reach import reach_after_gap_m
+from yolo_bev_ros.tracking.reach import reaches_m
 from yolo_bev_ros.tracking.reports import reports_of
 from yolo_bev_ros.tracking.scores import FAINT_MARGIN
 from yolo_bev_ros.tracking.sightings import Sighting, Sightings, sightings_of
@@ -42,7 +41,6 @@ class Tracker:
         self._motion, self._marks, self._glints = MotionModel(), FixedMarks(), GlintRate()
         self._view: Viewpoint | None = None
         self._expected: Expectation | None = None
-        self._in_picture: list[bool] = []
         self._step_s, self._foam_unchecked_s = 0.0, math.inf
 
     @property
@@ -52,15 +50,17 @@ class Tracker:
     def forget(self) -> None:
         """Ends every track, as when the pictures start to come from somewhere else."""
         self._drop([True] * len(self._tracks))
-        self._expected, self._in_picture = None, []
+        self._expected = None
 
     def predict(self, estimate: PoseEstimate, time_s: float, step_s: float) -> FloatArray:
         """Moves on to a new picture. Returns the [N, 4] boxes in which the people being tracked should be."""
         previous, view = self._view, Viewpoint.of(estimate, time_s, self._view)
-        self._view, self._step_s, self._expected, self._in_picture = view, step_s, None, []
+        self._view, self._step_s, self._expected = view, step_s, None
         self.frame_rate.add(step_s)
         self._age_tracks(step_s)
         if previous:
+            if not view.shares_basis_with(previous):  # only a place in the picture carries over, and soon goes stale
+                self._drop([not track.is_fresh for track in self._tracks])
             self._motion.follow_camera(previous, view, step_s)
         if previous is None or not self._tracks:
             return np.empty((0, 4))
@@ -69,10 +69,8 @@ class Tracker:
         boxes_xyxy = self._expected.boxes_xyxy
         for track, box_xyxy in zip(self._tracks, boxes_xyxy, strict=True):
             track.box_xyxy = box_xyxy
-        centres_xy = centres_of(boxes_xyxy)
-        in_picture = ((centres_xy >= 0) & (centres_xy < view.size_px)).all(1)
-        self._in_picture = in_picture.tolist()
-        return boxes_xyxy[in_picture & [track.latest.is_person and track.is_promising for track in self._tracks]]
+        is_followed = [track.latest.is_person and track.is_promising for track in self._tracks]
+        return boxes_xyxy[self._expected.in_picture & is_followed]
 
     def update(self, detections: Detections, image: Image) -> tuple[list[ContactReport], list[int | None]]:
         """Takes the picture's boxes. Returns a report of every track, and the id of each box's track."""
@@ -127,7 +125,8 @@ class Tracker:
             np.array([track.is_promising for track in tracks]),
             np.array([track.firm.length_m for track in tracks]),
         )
-        limits = Limits(np.array([track.longest_doubtful_m for track in tracks]), self._reaches_m(expected))
+        reaches = reaches_m(tracks, expected, bool(self._view and self._view.is_measured), self.frame_rate.usual_step_s)
+        limits = Limits(np.array([track.longest_doubtful_m for track in tracks]), reaches)
         pairs = match(known, seen, limits)
         fresh = np.array([track.is_fresh for track in tracks])
         if (shift_m := unreported_shift_m(known, seen, fresh, pairs)) is not None:
@@ -135,21 +134,13 @@ class Tracker:
             pairs = match(known._replace(planes_m=known.planes_m + shift_m), seen, limits)
         return pairs
 
-    def _reaches_m(self, expected: Expectation) -> FloatArray:
-        """A filter's gate grows without limit while its track is unseen, and would take in the next swimmer."""
-        reaches_m, longest_step_s = np.full(len(self._tracks), np.inf), 2.5 * self.frame_rate.usual_step_s
-        for row, track in enumerate(self._tracks):
-            if track.missed_frames or track.unseen_s > longest_step_s:
-                reaches_m[row] = reach_after_gap_m(track, expected.bias_m[row], expected.metres_per_px[row])
-        return reaches_m
-
     def _weigh(self, sighting_of_row: dict[int, Sighting], frame: FrameContext) -> None:
         if (expected := self._expected) is None:
             return
         variances_m2 = (expected.covariances_m2[:, 0, 0] + expected.covariances_m2[:, 1, 1]).tolist()
         for row, track in enumerate(self._tracks):
             if (sighting := sighting_of_row.get(row)) is None:
-                track.add_miss(self._in_picture[row], frame)
+                track.add_miss(expected.in_picture[row], frame)
                 continue
             if track.missed_frames and track.is_confirmed:
                 self._note_crossings(row, expected)

@@ -49,7 +49,7 @@ class Viewpoint:
     @property
     def is_moving(self) -> bool:
         """Whether the telemetry says that the sea is passing through the picture."""
-        return self.estimate.speed_mps > FASTEST_DRIFT_MPS or self.estimate.turn_deg > 0
+        return self.estimate.speed_mps > FASTEST_DRIFT_MPS or any(self.pose.turn_deg)
 
     @property
     def basis(self) -> str:
