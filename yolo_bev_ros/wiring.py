@@ -1,12 +1,15 @@
 """Connects a watch to the ship's equipment and the console, in the same way for the node, replay and evaluate."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
-from yolo_bev_ros.records import Check, Origin, Record
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.records import Check, Origin, Record, Situation
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.settings.ship import ShipSettings
 from yolo_bev_ros.ship.nmea.input import NmeaInput, with_ship_input
+from yolo_bev_ros.ship.status import StatusFilter, WatchStatus
 from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.watch import Watch
 from yolo_bev_ros.watch.camera import FindsBoxes
@@ -30,6 +33,7 @@ class Installation:
         self.parts = ExitStack()
         self.watch = self.parts.enter_context(Watch(settings, origin, detector, name))
         self._settings, self._name, self._on_link_check = settings, name, on_link_check or self.watch.report
+        self._systems, self._statuses = ShipSystems(ShipSettings()), StatusFilter()
 
     def __enter__(self) -> "Installation":
         return self
@@ -44,14 +48,19 @@ class Installation:
 
     def start_ship_outputs(self) -> None:
         """Sends alerts to each of the ship's systems that has an address."""
-        systems = ShipSystems(self._settings.ship, self._on_link_check)
+        self._systems = systems = ShipSystems(self._settings.ship, self._on_link_check, self._acknowledge)
         self.parts.callback(systems.close)
         self.watch.add_listener(systems.send)
         systems.repeat_closings(self.watch.alerts())
 
+    def send_heartbeat(self, situation: Situation) -> None:
+        """A live host calls this every second, to tell the ship's systems whether the watch can see."""
+        if status := self._statuses.settled(WatchStatus.of(situation, self._name)):
+            self._systems.send_status(status)
+
     def start_ship_input(self, on_record: Callable[[Record], None], now_s: Callable[[], float]) -> None:
-        """For a live host: the ship's instruments go to `on_record` as they arrive."""
-        link = NmeaInput(self._settings.ship, on_record, self._on_link_check, now_s)
+        """For a live host, once the outputs have started: what the ship sends goes to `on_record` as it arrives."""
+        link = NmeaInput(self._settings.ship, on_record, self._on_link_check, now_s, self._systems.hear)
         link.start()
         self.parts.callback(link.stop)
 
@@ -68,3 +77,7 @@ class Installation:
         return self.parts.enter_context(
             Console(self.watch, self._settings.console, video_link, self._name.strip("/"))
         ).url
+
+    def _acknowledge(self, alert_id: str) -> None:
+        with suppress(InputError):  # It has been closed meanwhile.
+            self.watch.acknowledge(alert_id)

@@ -12,7 +12,7 @@ from benchmarks.ship_equipment import UdpReceiver, WebhookReceiver
 from yolo_bev_ros.records import Level
 from yolo_bev_ros.ship.nmea.alarms import Alarms
 from yolo_bev_ros.ship.nmea.framing import Sentence, framed
-from yolo_bev_ros.ship.status import WatchState
+from yolo_bev_ros.ship.status import StatusFilter, WatchState
 
 
 def said(alarms, *state_and_faults):
@@ -32,6 +32,13 @@ def test_a_blind_watch_sounds_until_acknowledged_and_again_the_next_time():
     assert said(alarms, WatchState.WATCHING, *["a,$long*náme\r\n"] * 9) == "A VA AV"
     assert said(alarms, WatchState.BLIND) == "V AV VA"
     assert said(alarms, WatchState.STANDBY) == "V AA VA"
+
+
+def test_a_moment_of_blindness_is_not_passed_on(monkeypatch):
+    statuses, good, blind = StatusFilter(), status(), status(WatchState.BLIND)
+    assert [statuses.settled(each) for each in (blind, good, blind)] == [None, good, good]
+    monkeypatch.setattr("yolo_bev_ros.ship.status.GRACE_S", 0)
+    assert statuses.settled(blind) == blind
 
 
 def test_open_alerts_never_share_an_alarm_number_and_one_lasts_through_a_restart():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pynmea2.nmea_utils import dm_to_sd
 from ship.alerting import ALERT, closing, event
 
-from yolo_bev_ros.records import EventKind, Origin, Position
+from yolo_bev_ros.records import AlertState, EventKind, Origin, Position
 from yolo_bev_ros.settings.ship import ShipSettings
 from yolo_bev_ros.ship.cot import CotChannel
 from yolo_bev_ros.ship.nmea.output import NmeaChannel
@@ -77,6 +77,18 @@ def test_a_closing_clears_every_output():
     assert notification(closing()) is None
     marker, _ = cot(closing())
     assert marker.get("stale") == marker.get("time") and marker.get("uid") == cot(event())[0].get("uid")
+
+
+def test_every_output_says_who_an_alert_may_be_and_whom_it_was_joined_to():
+    doubtful = event(may_be=("11111111", "22222222"))
+    texts = [notification(doubtful)["message"], document(doubtful)["text"], cot(doubtful)[0].findtext("detail/remarks")]
+    assert all(text.endswith("; may be 11111 or 22222") for text in texts)
+    assert sentences(doubtful)["ALR"].text == "MAN OVERBOARD ABCDE MAY BE 11111 OR 22222"
+    joined = event(EventKind.CLOSED, state=AlertState.JOINED, joined_to="11111111")
+    assert document(joined)["text"] == "Man overboard ABCDE is the same person as 11111"
+    assert (document(joined)["state"], document(joined)["joined_to"]) == ("joined", "11111111")
+    assert (sentences(joined)["MOB"].status, sentences(joined)["ALR"].condition) == ("V", "V")
+    assert notification(joined) is None and cot(joined)[1].get("type") == "b-a-o-can"
 
 
 def test_open_alerts_never_share_a_target_number():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from yolo_bev_ros.alerts.clock import ClockReading
 from yolo_bev_ros.geo.drift import WANDER_M2PS, Weather, drift_velocity, predict
 from yolo_bev_ros.geo.earth import Place, offset_m, range_bearing
-from yolo_bev_ros.records import Alert, AlertSighting, AlertState, Chip, Datum, Observation, Origin, Position
+from yolo_bev_ros.records import Alert, AlertSighting, AlertState, Beacon, Chip, Datum, Observation, Origin, Position
 
 IN_VIEW_S = 1.5
 """A dive under a wave is not out of sight."""
@@ -55,6 +55,7 @@ class AlertRecord:
     datum: Datum | None = None
     confidence: float = 1.0
     manual: bool = False
+    beacon: Beacon | None = None
     note: str = ""
     camera_id: str | None = None
     camera_bearing_deg: float | None = None
@@ -83,7 +84,7 @@ class AlertRecord:
         record.camera_id = stored.anchor.camera_id if stored.anchor else "" if alert.chip_jpeg else None
         record.chip = Chip(alert.chip_jpeg, alert.chip_box_xyxy or (0, 0, 0, 0)) if alert.chip_jpeg else None
         record.may_be, record.ruled_out, record.joined_to = alert.may_be, alert.ruled_out, alert.joined_to
-        record.published, record.stored = alert, stored
+        record.published, record.stored, record.beacon = alert, stored, alert.beacon
         record.was_cut_off = stored.clock.shown_s - stored.last_seen_s < IN_VIEW_S
         return record
 
@@ -165,6 +166,7 @@ def alert_of(group: list[AlertRecord], moment: Moment) -> Alert:
         seen.chip.box_xyxy if seen.chip else None,
         camera_id=seen.camera_id,
         note=seen.note,
+        beacon=own.beacon,
     )
 
 

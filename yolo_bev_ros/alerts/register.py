@@ -199,7 +199,7 @@ class AlertRegister:
         for head in self.open:
             group = self.group_of(head)
             # Two presses of the button are two reports, and the same camera's two people are two people.
-            if head.origin is new.origin and not (new.manual and head.manual) and not is_seen_apart(group, new, moment):
+            if head.origin is new.origin and not _are_two_reports(new, head) and not is_seen_apart(group, new, moment):
                 candidates[head.id] = alert_of(group, moment).position
         return likely_matches(new.position_at(moment.time_s, moment.weather), candidates)
 
@@ -220,3 +220,9 @@ class AlertRegister:
 
     def _has_new_real_alert(self) -> bool:
         return any(record.origin is Origin.LIVE and record.state.is_open for _, record in self._changes)
+
+
+def _are_two_reports(one: AlertRecord, other: AlertRecord) -> bool:
+    """A beacon and a button may well report one person; two of a kind do not."""
+    kinds = {record.beacon and record.beacon.kind for record in (one, other)}
+    return one.manual and other.manual and len(kinds) == 1

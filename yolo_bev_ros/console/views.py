@@ -20,6 +20,7 @@ from yolo_bev_ros.records import (
     SearchPlan,
     Ship,
     Situation,
+    Vessel,
 )
 
 View = dict[str, Any]
@@ -54,6 +55,7 @@ def alert(alert: Alert, found_again: bool = False) -> View:
         "state_text": STATES[alert.state],
         "test": f"TEST: {alert.origin.value}" if alert.is_test else "",
         "manual": alert.manual,
+        "beacon": alert.beacon and str(alert.beacon),
         "found_again": found_again,
         "in_view": alert.in_view,
         "first_seen_s": alert.first_seen_s,
@@ -79,6 +81,7 @@ def situation(now: Situation, station: Station, stalled: bool) -> View:
         "searching": now.searching and not stalled,
         "standby": now.standby,
         "contacts": [_contact(contact) for contact in now.contacts if _is_charted(contact)],
+        "vessels": [_vessel(vessel) for vessel in now.vessels],
         "zones": [{"name": zone.name, "corners": outline(zone.corners)} for zone in now.zones],
         "checks": [_check(check) for check in ((STALLED, *now.checks) if stalled else now.checks)],
         "video_address": station.video_link and station.video_link.address_shown,
@@ -136,6 +139,10 @@ def _ship(ship: Ship) -> View:
     return {**_place(ship), "heading_deg": ship.heading_deg, "heading": _bearing(ship.heading_deg)}
 
 
+def _vessel(vessel: Vessel) -> View:
+    return {"at": _point(vessel), "name": vessel.name, "heading_deg": vessel.course_deg if vessel.speed_mps else None}
+
+
 def _is_charted(contact: Contact) -> bool:
     """Alerts are sent by themselves."""
     return contact.state is not ContactState.ALERTED and not is_glint(contact)
@@ -143,7 +150,7 @@ def _is_charted(contact: Contact) -> bool:
 
 def _contact(contact: Contact) -> View:
     return {
-        "name": contact.class_name,
+        "name": contact.class_name if contact.ais_name is None else contact.ais_name or "boat, no AIS",
         "state": contact.state.value,
         "position": contact.position and _position(contact.position),
         "suppressed_because": contact.suppressed_because,

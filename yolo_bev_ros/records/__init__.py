@@ -31,9 +31,10 @@ from yolo_bev_ros.records.telemetry import (
     Wind,
 )
 from yolo_bev_ros.records.tracks import Chip, ContactReport, Observation, TrackState
+from yolo_bev_ros.records.traffic import Beacon, BeaconKind, BeaconReport, Traffic, Vessel, VesselDetails
 from yolo_bev_ros.records.vision import PERSON, Detections, FloatArray, Frame, Image
 
-Record = Frame | Telemetry
+Record = Frame | Telemetry | Traffic
 
 __all__ = [
     "PERSON",
@@ -43,6 +44,9 @@ __all__ = [
     "AlertState",
     "AltitudeDatum",
     "Attitude",
+    "Beacon",
+    "BeaconKind",
+    "BeaconReport",
     "Calibration",
     "CameraState",
     "Check",
@@ -76,6 +80,9 @@ __all__ = [
     "Situation",
     "Telemetry",
     "TrackState",
+    "Traffic",
+    "Vessel",
+    "VesselDetails",
     "Wind",
     "Zone",
 ]

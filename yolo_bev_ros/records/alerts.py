@@ -5,6 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from yolo_bev_ros.records.places import Position
+from yolo_bev_ros.records.traffic import Beacon
 
 Box = tuple[float, float, float, float]
 
@@ -94,6 +95,8 @@ class Contact(NamedTuple):
     alert_id: str | None = None
     suppressed_because: str | None = None
     camera_id: str = ""
+    ais_name: str | None = None
+    """The vessel that a boat is; empty if she has no AIS. None for other things, and while no AIS is heard."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,8 @@ class Alert:
     """Of the latest sighting. None if no camera has seen the person, so that last_seen_s is the time of the fall."""
     note: str = ""
     """What the officer should know of the position or the evidence."""
+    beacon: Beacon | None = None
+    """The beacon or button that raised it. Such an alert counts as manual."""
 
     @property
     def is_open(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from yolo_bev_ros.records.alerts import Alert, Contact, Origin
 from yolo_bev_ros.records.health import Check
 from yolo_bev_ros.records.places import LatLon, Pose, SearchPlan, Zone
+from yolo_bev_ros.records.traffic import Vessel
 from yolo_bev_ros.records.vision import Detections, Frame
 
 
@@ -64,6 +65,7 @@ class Situation:
     """The names of zones narrower than a position's ellipse, in which people therefore still alert."""
     cameras: tuple[CameraState, ...] = ()
     """`drone` and `footprint` are those of the first."""
+    vessels: tuple[Vessel, ...] = ()
 
     @property
     def selected(self) -> Alert | None:

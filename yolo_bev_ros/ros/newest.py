@@ -1,11 +1,20 @@
 """A thread that always works on the newest item."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 STOP_WAIT_S = 5.0
+
+_job_starts_s: dict[threading.Thread, float] = {}
+
+
+def longest_job_s() -> float:
+    """How long the slowest of all workers has been busy with its present item."""
+    now_s = time.monotonic()
+    return now_s - min(_job_starts_s.copy().values(), default=now_s)
 
 
 class NewestWorker(Generic[Item]):
@@ -42,4 +51,6 @@ class NewestWorker(Generic[Item]):
                 self._changed.notify_all()
             if item is None or self.stopped.is_set():
                 return
+            _job_starts_s[self._thread] = time.monotonic()
             self._work(item)
+            del _job_starts_s[self._thread]

@@ -9,7 +9,8 @@ from rclpy.node import Node
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message
-from yolo_bev_ros.records import Check, Frame, Level, Origin, Record
+from yolo_bev_ros.records import Check, Frame, Level, Origin, Record, Situation
+from yolo_bev_ros.ros.button import Button
 from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.frames import FramePipeline
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
@@ -18,6 +19,7 @@ from yolo_bev_ros.ros.parameters import declare_settings
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.reporter import Reporter
 from yolo_bev_ros.ros.services import Services
+from yolo_bev_ros.ros.watchdog import Watchdog
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages import MessageConverter, Topic
 from yolo_bev_ros.sources.video import VideoLink, is_stream
@@ -39,6 +41,7 @@ class DetectNode:
         self._inputs = Inputs(node, self._on_message, self._faults, self._log)
         self._origin = _origin(self._settings, self._uses_sim_time())
         self._clock_moved = 0, time.monotonic()
+        self._watchdog = Watchdog()
         with ExitStack() as starting:
             name = self._node.get_namespace()
             self._installation = starting.enter_context(Installation(settings, self._origin, detector, name))
@@ -48,6 +51,7 @@ class DetectNode:
             self._start_links(self._installation.parts)
             starting.pop_all()
         Services(node, self._watch, self._faults)
+        Button(node, settings.inputs.button_topic, self._watch.feed, self._faults)
         self._node.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._log.info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
         self._look_around()
@@ -65,6 +69,7 @@ class DetectNode:
     def _start_outputs(self, running: ExitStack) -> None:
         publishers = Publishers(self._node)
         reporter = Reporter(self._watch, publishers, self._faults, self._log, self._now_s, self._node.get_namespace())
+        reporter.on_situation = self._on_situation
         reporter.start()
         running.callback(reporter.stop)
         self._installation.start_ship_outputs()
@@ -95,7 +100,12 @@ class DetectNode:
         else:
             self._watch.feed(record)
 
+    def _on_situation(self, situation: Situation) -> None:
+        self._installation.send_heartbeat(situation)
+        self._watchdog.note_situation()
+
     def _look_around(self) -> None:
+        self._watchdog.feed()
         with self._faults.guard("finding the topics"):
             # An address typed into the console takes the image topic's place, like one that was configured.
             video = self._settings.video.model_copy(update={"address": self._video_link.address_shown or None})

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from yolo_bev_ros.outputs.messages import Output, SituationMessages, alert_message
-from yolo_bev_ros.records import AlertEvent, EventKind
+from yolo_bev_ros.records import AlertEvent, EventKind, Situation
 from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.publishers import Publishers
@@ -35,6 +35,7 @@ class Reporter:
         self._changed = threading.Event()
         self._standings: dict[str, object] = {}
         self._stopping = False
+        self.on_situation: Callable[[Situation], None] = lambda situation: None
         self._thread = threading.Thread(target=self._run, name="reporter", daemon=True)
 
     def start(self) -> None:
@@ -76,6 +77,7 @@ class Reporter:
         situation = self._watch.situation()
         for output, message in self._messages.messages(situation, self._publishers.is_heard(Output.MARKERS)):
             self._publishers.publish(output, message)
+        self.on_situation(situation)
         if log:
             self._faults.log_changes(situation.checks)
 

@@ -30,6 +30,8 @@ class InputSettings(Section):
     """The take-off point, in metres above the same level as the altitude."""
     ship_fix_topic: str | None = None
     """The ship's NavSatFix."""
+    button_topic: str = "mob/button"
+    """A man-overboard button: a Bool that is true while it is pressed."""
     fix_datum: Datum | None = None
     """What the altitude of the drone's fix is measured from. Unset: ellipsoid for MAVROS, otherwise unknown."""
     ship_fix_datum: Datum = "unknown"

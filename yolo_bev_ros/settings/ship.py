@@ -23,11 +23,11 @@ class ShipSettings(Section):
     """Where NMEA 0183 alerts and heartbeats go: udp://HOST:PORT, tcp://HOST:PORT, tcp-server://HOST:PORT or
     serial:///dev/ttyUSB0?baud=4800."""
     nmea_in: str | None = Field(default=None, repr=False)
-    """Where the ship's position, heading, wind and current come from: an address as for nmea_out, or a log file."""
+    """Where the ship's instruments, AIS and MOB alarms come from: an address as for nmea_out, or a log file."""
     nmea_talker: str = Field(default="II", pattern="^[A-OQ-Z][A-Z0-9]$")
     """The two letters that start each sentence; some plotters take TLL only from RA."""
     mmsi: int | None = Field(default=None, ge=1, le=999_999_999)
-    """The ship's MMSI, for the MOB sentence."""
+    """The ship's MMSI, for the MOB sentence and to leave her out of the AIS vessels."""
     signalk: str | None = Field(default=None, repr=False)
     """A Signal K server, such as ws://HOST:3000."""
     signalk_token_file: Path | None = None

@@ -113,7 +113,7 @@ def notification(alert: Alert) -> Value | None:
         "method": ["visual", "sound"] if alert.state is AlertState.ACTIVE else ["visual"],
         "message": headline(alert),
         "createdAt": iso_time(alert.first_seen_s),
-        "data": {"alertId": alert.id, "test": alert.is_test, "origin": alert.origin.value},
+        "data": {"alertId": alert.id, "test": alert.is_test, "origin": alert.origin.value, "mayBe": list(alert.may_be)},
     }
     if position := position_of(alert):
         value["position"] = {"latitude": position.latitude_deg, "longitude": position.longitude_deg}

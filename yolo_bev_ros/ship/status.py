@@ -1,11 +1,13 @@
 """Whether anyone is being looked for, so that the ship's equipment can tell a blind watch from an empty sea."""
 
+import time
 from dataclasses import dataclass
 from enum import Enum
 
 from yolo_bev_ros.records import Check, Level, Origin, Situation
 
 HEARTBEAT_S = 10.0
+GRACE_S = 5.0
 
 
 class WatchState(str, Enum):
@@ -55,3 +57,19 @@ class WatchStatus:
         """One sentence for a display."""
         faults = "".join(f"; {fault.name}: {fault.message}" for fault in self.faults)
         return f"The man-overboard watch {DESCRIPTIONS[self.state]}{faults}"
+
+
+class StatusFilter:
+    """Holds bad news back for a moment, so that neither starting up nor a glance at the sky sounds on the bridge."""
+
+    def __init__(self) -> None:
+        self._last: WatchStatus | None = None
+        self._good_s = time.monotonic()
+
+    def settled(self, status: WatchStatus) -> WatchStatus | None:
+        """The status to send now; None while starting."""
+        if status.state is not WatchState.BLIND and not status.faults:
+            self._good_s, self._last = time.monotonic(), status
+        elif time.monotonic() - self._good_s >= GRACE_S:
+            self._last = status
+        return self._last

@@ -22,7 +22,16 @@ def position_of(alert: Alert) -> Position | None:
 
 
 def short_id(alert: Alert) -> str:
-    return alert.id[:5].upper()
+    return _shortened(alert.id)
+
+
+def may_be(alert: Alert) -> str:
+    """Such as "may be ABCDE or 12345"; empty if the person is none of those who are missing."""
+    return f"may be {' or '.join(map(_shortened, alert.may_be))}" if alert.may_be and alert.is_open else ""
+
+
+def _shortened(alert_id: str) -> str:
+    return alert_id[:5].upper()
 
 
 def label(alert: Alert) -> str:
@@ -32,7 +41,10 @@ def label(alert: Alert) -> str:
 
 def headline(alert: Alert) -> str:
     text = f"TEST ({alert.origin.value}): " if alert.is_test else ""
+    if alert.joined_to:
+        return f"{text}Man overboard {short_id(alert)} is the same person as {_shortened(alert.joined_to)}"
     text += f"{OPENINGS.get(alert.state, 'MAN OVERBOARD')} {short_id(alert)}"
+    text += f" ({alert.beacon})" if alert.beacon else ""
     if position := position_of(alert):
         place = " ".join(notation.latitude_longitude(*position.lat_lon))
         text += f" at {place}, within {notation.distance(position.ellipse_95[0])}"
@@ -42,4 +54,4 @@ def headline(alert: Alert) -> str:
             text += f", bearing {notation.bearing(alert.camera_bearing_deg)} from the drone"
     if alert.range_m is not None and alert.bearing_deg is not None:
         text += f", {notation.distance(alert.range_m)} at {notation.bearing(alert.bearing_deg)} from the ship"
-    return text
+    return "; ".join(filter(None, (text, may_be(alert))))

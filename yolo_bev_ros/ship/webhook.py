@@ -100,6 +100,9 @@ def document(event: AlertEvent, with_picture: bool = False) -> dict[str, Any]:
         "last_seen": iso_time(alert.last_seen_s),
         "in_view": bool(alert.in_view),
         "manual": alert.manual,
+        "beacon": alert.beacon and str(alert.beacon),
+        "may_be": list(alert.may_be),
+        "joined_to": alert.joined_to,
         "confidence": float(alert.confidence),
     }
     if with_picture and alert.chip_jpeg and event.kind is not EventKind.UPDATED:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from yolo_bev_ros.alerts import commands
+from yolo_bev_ros.alerts.beacons import BeaconAlerts
 from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, MAX_POSSIBLE_CONTACTS
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.earth import position_at
 from yolo_bev_ros.records import (
     Alert,
+    BeaconReport,
     Check,
     Contact,
     Datum,
@@ -24,6 +26,7 @@ from yolo_bev_ros.records import (
     ShipFix,
     Situation,
     Telemetry,
+    Traffic,
 )
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.watch import health
@@ -31,6 +34,7 @@ from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
 from yolo_bev_ros.watch.coverage import Pattern
 from yolo_bev_ros.watch.desk import AlertDesk
 from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, ShipTelemetry
+from yolo_bev_ros.watch.vessels import VesselList
 
 OLDEST_FALL_S, FUTURE_TOLERANCE_S = 48 * 3600.0, 60.0
 DRONE_SIGMA_M = 500.0
@@ -57,6 +61,8 @@ class Watch(AlertDesk):
         super().__init__(settings, origin, name)
         self._cameras: dict[str, CameraWatch] = {}
         self._reported: dict[str, Check] = {}
+        self._beacons = BeaconAlerts(self._register, lambda fall_s: self._fall_datum(fall_s, None))
+        self._vessels = VesselList(settings.ship.mmsi)
         self.add_camera("", settings, detector)
 
     def __enter__(self) -> "Watch":
@@ -86,8 +92,11 @@ class Watch(AlertDesk):
                 camera_id, settings, detector, self._register.origin, self._clock, self._ship, self._next_contact_id
             )
 
-    def feed(self, telemetry: Telemetry, camera_id: str = "") -> None:
+    def feed(self, telemetry: Telemetry | Traffic, camera_id: str = "") -> None:
         """Takes a reading from the ship, or from the aircraft that carries that camera."""
+        if isinstance(telemetry, Traffic):
+            self._hear(telemetry)
+            return
         with self._lock:
             if isinstance(telemetry, ShipTelemetry):
                 self._ship.feed(telemetry, self._clock)
@@ -154,13 +163,15 @@ class Watch(AlertDesk):
                 each for camera in self._cameras.values() if camera.has_frames for each in self._contacts_of(camera)
             ]
             useless_zones, own_checks = self._own_checks()
+            ship = self._ship.at(moment.time_s)
             return Situation(
                 time_s=moment.time_s + moment.shown_offset_s,
                 origin=self.origin,
                 alerts=tuple(record.published for record in register.open if record.published),
-                contacts=(*tracked, *self._manager.untracked_contacts(tracked)),
+                contacts=(*self._vessels.identified(tracked, ship, moment), *self._manager.untracked_contacts(tracked)),
+                vessels=self._vessels.at(moment),
                 drone=states[0].pose,
-                ship=self._ship.at(moment.time_s),
+                ship=ship,
                 footprint=states[0].footprint,
                 searching=any(state.searching for state in states),
                 standby=suppression.standby,
@@ -211,6 +222,16 @@ class Watch(AlertDesk):
         if camera := self._cameras.get(camera_id):
             return camera
         raise InputError(f"there is no camera named {camera_id!r}")
+
+    def _hear(self, report: Traffic) -> None:
+        with self._changing(is_command=False):
+            if not self._clock.has_started:  # as in a replay, before its first frame
+                self._clock.time_of_picture(report.time_s, None)
+            self._register.resume()
+            if isinstance(report, BeaconReport):
+                self._beacons.hear(report, self._clock.now_s)
+            else:
+                self._vessels.hear(report, self._clock.now_s)
 
     def _contacts_of(self, camera: CameraWatch) -> list[Contact]:
         return [self._manager.contact_of(report, camera.stamp_offset_s or 0.0) for report in camera.reports]

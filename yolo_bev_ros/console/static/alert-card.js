@@ -47,7 +47,7 @@ on(["alerts", "selectedId", "situation", "lost"], ({ situation, lost }) => {
   setText($("card-test"), `${alert.test}. Not a real alert.`);
   show($("picture"), alert.picture);
   setAttribute($("picture"), "src", alert.picture);
-  setText($("no-picture"), alert.picture ? "" : alert.manual ? "Raised by hand" : "No picture");
+  setText($("no-picture"), alert.picture ? "" : alert.beacon ?? (alert.manual ? "Raised by hand" : "No picture"));
   setText($("bearing"), alert.bearing ?? "unknown");
   setText($("range"), alert.range ?? "unknown");
   setText($("in-water"), duration(nowS - alert.first_seen_s));
@@ -58,9 +58,10 @@ on(["alerts", "selectedId", "situation", "lost"], ({ situation, lost }) => {
   setText($("card-id"), `Alert ${alert.id} · ${alert.manual ? "reported for" : "first seen"} ${clock(alert.first_seen_s)} UTC`);
 });
 
-function positionNote({ position, drift, camera_bearing, manual }) {
+function positionNote({ position, drift, camera_bearing, manual, beacon }) {
   if (position) return `Within ${position.within} (95%)${drift ? ` · drift ${drift}` : ""}`;
   if (camera_bearing) return `Seen on a bearing of ${camera_bearing} from the drone.`;
+  if (beacon) return "It has given no position yet.";
   return manual ? "The ship's position at that time is not known." : "Seen in the video, but the place is not known.";
 }
 

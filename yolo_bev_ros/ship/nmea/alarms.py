@@ -6,7 +6,7 @@ from itertools import cycle
 from yolo_bev_ros.notation import utc
 from yolo_bev_ros.records import Alert, AlertEvent, AlertState
 from yolo_bev_ros.ship.status import HEARTBEAT_S, WatchState, WatchStatus
-from yolo_bev_ros.ship.summary import short_id
+from yolo_bev_ros.ship.summary import may_be, short_id
 
 NOT_WATCHING, FAULT = 1, 2
 ALERT_NUMBERS = range(100, 1000)
@@ -28,7 +28,9 @@ class Alarms:
     def for_alert(self, event: AlertEvent) -> Fields:
         """The ALR of a person in the water."""
         alert = event.alert
-        text = f"{'TEST ' if alert.is_test else ''}MAN OVERBOARD {short_id(alert)}"
+        text = f"{'TEST ' if alert.is_test else ''}MAN OVERBOARD {short_id(alert)} {may_be(alert)}".strip()
+        if alert.joined_to:
+            text = f"{'TEST ' if alert.is_test else ''}MOB {short_id(alert)} SAME AS {alert.joined_to[:5]}"
         number, acknowledged = self._number(alert), alert.state is not AlertState.ACTIVE
         return _alr(alert.first_seen_s, number, alert.is_open, acknowledged, text)
 

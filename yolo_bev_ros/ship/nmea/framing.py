@@ -8,7 +8,7 @@ from typing import NamedTuple
 LONGEST_ACCEPTED_BYTES = 200
 """The standard allows 82, which precise receivers exceed."""
 
-_SENTENCE = re.compile(rb"\$([A-Z][A-Z0-9]{4},[^$*\r\n]{0,%d})\*([0-9A-Fa-f]{2})" % (LONGEST_ACCEPTED_BYTES - 10))
+_SENTENCE = re.compile(rb"[$!]([A-Z][A-Z0-9]{4},[^$!*\r\n]{0,%d})\*([0-9A-Fa-f]{2})" % (LONGEST_ACCEPTED_BYTES - 10))
 
 
 class Sentence(NamedTuple):

@@ -1,6 +1,7 @@
-"""The ship's own position, heading, wind and current, from an NMEA 0183 link or log."""
+"""The ship's own position, heading, wind and current, and vessels and beacons, from an NMEA 0183 link or log."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -8,19 +9,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from yolo_bev_ros.addresses import resolve_address, shown
+from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.reconnection import Reconnection
-from yolo_bev_ros.records import Check, Frame, Level, Record, ShipFix, Telemetry
+from yolo_bev_ros.records import BeaconReport, Check, Frame, Level, Record, ShipFix, Telemetry, Traffic
 from yolo_bev_ros.settings.endpoints import Endpoint, parse_nmea_source
 from yolo_bev_ros.settings.ship import ShipSettings
 from yolo_bev_ros.ship.background import Background, explained, first_of
-from yolo_bev_ros.ship.nmea.framing import SentenceSplitter
+from yolo_bev_ros.ship.nmea.framing import Sentence, SentenceSplitter
 from yolo_bev_ros.ship.nmea.instruments import FRESH_S, ShipInstruments
 from yolo_bev_ros.ship.nmea.log import read_nmea_log
+from yolo_bev_ros.ship.nmea.traffic import TrafficReader
 from yolo_bev_ros.ship.transports import open_link
 
 CHECK_NAME = "NMEA in"
 CHECK_PERIOD_S = 0.25
 LONGEST_PAUSE_S = 10.0
+
+logger = logging.getLogger(__name__)
 
 
 class NmeaInput:
@@ -32,9 +37,10 @@ class NmeaInput:
         on_record: Callable[[Record], None],
         on_check: Callable[[Check], None],
         clock: Callable[[], float] = time.time,
+        on_sentence: Callable[[Sentence], None] = lambda sentence: None,
     ) -> None:
         self._address, self._on_record, self._on_check, self._clock = settings.nmea_in, on_record, on_check, clock
-        self._instruments = ShipInstruments()
+        self._instruments, self._traffic, self._on_sentence = ShipInstruments(), TrafficReader(), on_sentence
         self._background: Background | None = None
         self._shown = shown(self._address or "")
         self._reconnection = Reconnection(lambda error: f"{explained(error)}; retrying")
@@ -66,22 +72,29 @@ class NmeaInput:
                 self._heard_s["bytes"] = time.monotonic()
                 for sentence in sentences:
                     self._heard_s["sentence"] = time.monotonic()
-                    self._hand_on(self._instruments.read(sentence, self._clock()))
+                    self._on_sentence(sentence)
+                    now_s = self._clock()
+                    self._hand_on(self._instruments.read(sentence, now_s) or self._traffic.read(sentence, now_s))
 
     async def _play(self, path: Path) -> None:
         previous_s = None
-        for record in read_nmea_log(path):
+        for record in read_nmea_log(path, traffic=self._traffic):
             await asyncio.sleep(0 if previous_s is None else min(max(record.time_s - previous_s, 0), LONGEST_PAUSE_S))
             previous_s = max(record.time_s, previous_s or record.time_s)
+            if isinstance(record, BeaconReport):  # Whoever is in the log is not in the water now.
+                record = replace(record, is_test=True)
             self._hand_on(replace(record, time_s=self._clock()))
         self._reconnection.fault = "the log has ended"
         await asyncio.Event().wait()
 
-    def _hand_on(self, record: Telemetry | None) -> None:
+    def _hand_on(self, record: Telemetry | Traffic | None) -> None:
         if isinstance(record, ShipFix):
             self._heard_s["position"] = time.monotonic()
         if record:
-            self._on_record(record)
+            try:
+                self._on_record(record)
+            except InputError as refusal:  # such as the limit on open alerts, which must not cost the ship her position
+                logger.error("%s", refusal)
 
     async def _report(self) -> None:
         reported = None
@@ -126,12 +139,12 @@ def with_ship_input(
 
 
 def _with_log(recording: Iterable[Record], path: Path, on_check: Callable[[Check], None]) -> Iterator[Record]:
-    log: Iterator[Telemetry] | None = None
+    log: Iterator[Telemetry | Traffic] | None = None
     waiting, used = None, False
     for record in recording:
         if isinstance(record, Frame):
             if log is None:
-                log = read_nmea_log(path, near_s=record.time_s)
+                log = read_nmea_log(path, near_s=record.time_s, traffic=TrafficReader())
                 waiting = next(log)
             while waiting and waiting.time_s <= record.time_s:
                 if record.time_s - waiting.time_s < FRESH_S:

@@ -23,7 +23,9 @@ PREFERENCE = ("GGA", "GNS", "RMC", "GLL", "THS", "HDT", "HDG", "HDM", "VHW", "MW
 
 
 @dataclass(frozen=True)
-class _Fields:
+class Fields:
+    """A sentence's fields. One that is absent or malformed reads as empty or None."""
+
     texts: list[str]
 
     def text(self, index: int) -> str:
@@ -64,7 +66,7 @@ class ShipInstruments:
         self._time_s = 0.0
         self._known: dict[str, tuple[float, float]] = {}
         self._sources: dict[type, tuple[float, int, str]] = {}
-        self._readers: dict[str, Callable[[_Fields], Telemetry | None]] = {
+        self._readers: dict[str, Callable[[Fields], Telemetry | None]] = {
             "GGA": self._gga,
             "GNS": self._gns,
             "RMC": self._rmc,
@@ -86,7 +88,7 @@ class ShipInstruments:
         }
 
     def read(self, sentence: Sentence, time_s: float) -> Telemetry | None:
-        fields, self._time_s = _Fields(sentence.fields), time_s
+        fields, self._time_s = Fields(sentence.fields), time_s
         kind = sentence.kind + (fields.text(1) if sentence.kind == "MWV" else "")
         reader = None if sentence.talker.startswith("P") else self._readers.get(kind)
         if not (record := reader(fields) if reader else None):
@@ -108,7 +110,7 @@ class ShipInstruments:
         time_s, value = self._known.get(name, (-math.inf, None))
         return value if abs(self._time_s - time_s) < fresh_s else None
 
-    def _fix(self, fields: _Fields, index: int, altitude_index: int = 99, separation_index: int = 99) -> ShipFix | None:
+    def _fix(self, fields: Fields, index: int, altitude_index: int = 99, separation_index: int = 99) -> ShipFix | None:
         latitude, longitude = fields.degrees_minutes(index, "NS", 90), fields.degrees_minutes(index + 2, "EW", 180)
         if latitude is None or longitude is None:
             return None
@@ -121,23 +123,23 @@ class ShipInstruments:
             fix = ShipFix(self._time_s, latitude, longitude, altitude_m, "unknown")
         return fix if fix.usable else None
 
-    def _gga(self, fields: _Fields) -> ShipFix | None:
+    def _gga(self, fields: Fields) -> ShipFix | None:
         return self._fix(fields, 1, 8, 10) if fields.text(5) in MEASURED_QUALITIES else None
 
-    def _gns(self, fields: _Fields) -> ShipFix | None:
+    def _gns(self, fields: Fields) -> ShipFix | None:
         return self._fix(fields, 1, 8, 9) if set(fields.text(5)) - set(UNMEASURED_MODES) else None
 
-    def _gll(self, fields: _Fields) -> ShipFix | None:
+    def _gll(self, fields: Fields) -> ShipFix | None:
         return None if fields.text(5) == "V" or fields.text(6) in UNMEASURED_MODES else self._fix(fields, 0)
 
-    def _rmc(self, fields: _Fields) -> ShipFix | None:
+    def _rmc(self, fields: Fields) -> ShipFix | None:
         if fields.text(1) != "A" or fields.text(11) in UNMEASURED_MODES:
             return None
         knots = fields.number(6)
         self._remember(speed=knots and knots * KNOT_MPS, course=fields.angle_deg(7), variation=fields.signed(9, "EW"))
         return self._fix(fields, 2)
 
-    def _vtg(self, fields: _Fields) -> None:
+    def _vtg(self, fields: Fields) -> None:
         if fields.text(8) not in UNMEASURED_MODES:
             self._remember(speed=fields.speed_mps(4, 6), course=fields.angle_deg(0))
 
@@ -151,17 +153,17 @@ class ShipInstruments:
     def _heading(self, true_deg: float | None) -> ShipHeading | None:
         return None if true_deg is None else ShipHeading(self._time_s, true_deg % 360)
 
-    def _hdg(self, fields: _Fields) -> ShipHeading | None:
+    def _hdg(self, fields: Fields) -> ShipHeading | None:
         self._remember(variation=fields.signed(3, "EW"))
         if (compass_deg := fields.angle_deg(0)) is None:
             return None
         return self._heading(self._true_deg(None, compass_deg + (fields.signed(1, "EW") or 0)))
 
-    def _vhw(self, fields: _Fields) -> ShipHeading | None:
+    def _vhw(self, fields: Fields) -> ShipHeading | None:
         self._remember(water_speed=fields.speed_mps(4, 6))
         return self._heading(self._true_deg(fields.angle_deg(0), fields.angle_deg(2)))
 
-    def _vdr(self, fields: _Fields) -> Current | None:
+    def _vdr(self, fields: Fields) -> Current | None:
         towards_deg, speed_mps = self._true_deg(fields.angle_deg(0), fields.angle_deg(2)), fields.speed_mps(4)
         return None if towards_deg is None or speed_mps is None else Current(self._time_s, towards_deg % 360, speed_mps)
 

@@ -6,9 +6,10 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.records import Telemetry
+from yolo_bev_ros.records import Telemetry, Traffic
 from yolo_bev_ros.ship.nmea.framing import Sentence, SentenceSplitter
 from yolo_bev_ros.ship.nmea.instruments import ShipInstruments
+from yolo_bev_ros.ship.nmea.traffic import TrafficReader
 
 DAY_S = 86_400
 CHUNK_BYTES = 65_536
@@ -19,8 +20,13 @@ def is_nmea_log(path: Path) -> bool:
     return path.is_file() and len(_opening_sentences(path)) > 0
 
 
-def read_nmea_log(path: Path, near_s: float | None = None) -> Iterator[Telemetry]:
-    """A log with no date is put on the day nearest to `near_s`, or else on the first day of 1970."""
+def read_nmea_log(
+    path: Path, near_s: float | None = None, traffic: TrafficReader | None = None
+) -> Iterator[Telemetry | Traffic]:
+    """A log with no date is put on the day nearest to `near_s`, or else on the first day of 1970.
+
+    Vessels and beacons are among the records only if there is a reader for them.
+    """
     instruments, count = ShipInstruments(), 0
     # Only the start is searched: a receiver that gives the date gives it every few seconds.
     dates = map(_date_s, _opening_sentences(path))
@@ -33,6 +39,8 @@ def read_nmea_log(path: Path, near_s: float | None = None) -> Iterator[Telemetry
         if time_s is not None and (record := instruments.read(sentence, time_s)):
             count += 1
             yield record
+        elif time_s is not None and traffic and (report := traffic.read(sentence, time_s)):
+            yield report
     if not count:
         raise InputError(f"{path}: no NMEA 0183 position, heading or wind with a time and a right checksum")
 

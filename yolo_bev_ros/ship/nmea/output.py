@@ -4,7 +4,7 @@ import math
 
 from yolo_bev_ros.geo.earth import offset_m
 from yolo_bev_ros.notation import degrees_minutes, utc
-from yolo_bev_ros.records import Alert, AlertEvent, EventKind, Position
+from yolo_bev_ros.records import Alert, AlertEvent, BeaconKind, EventKind, Position
 from yolo_bev_ros.settings.endpoints import NMEA_SCHEMES
 from yolo_bev_ros.settings.ship import ShipSettings
 from yolo_bev_ros.ship.channel import ByteChannel
@@ -36,7 +36,9 @@ class NmeaChannel(ByteChannel):
 
     def encode(self, event: AlertEvent) -> list[bytes]:
         alert, place = event.alert, _place_fields(event.alert)
-        sentences = {"MOB": self._mob_fields(alert, place)}
+        # Two watches on one bus would otherwise raise alerts from each other's sentences without end.
+        is_from_the_bus = alert.beacon and alert.beacon.kind is BeaconKind.SENTENCE
+        sentences = {} if is_from_the_bus else {"MOB": self._mob_fields(alert, place)}
         number = self._target_number(alert) if place else None
         if place and number is not None:
             # Out of sight is still T: plotters delete a lost target, and this one is being predicted.
@@ -107,7 +109,8 @@ def _mob_status(alert: Alert) -> str:
         return "V"
     if alert.is_test:
         return "T"
-    return "M" if alert.manual else "A"
+    by_hand = alert.beacon.kind is BeaconKind.BUTTON if alert.beacon else alert.manual
+    return "M" if by_hand else "A"
 
 
 def _place_fields(alert: Alert) -> list[str] | None:

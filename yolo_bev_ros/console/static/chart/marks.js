@@ -6,6 +6,7 @@ import { layer } from "./pen.js";
 const DRIFT_SHOWN_S = 180;
 const SHIP = "M0 -17 C6 -10 7 -4 7 2 V14 H-7 V2 C-7 -4 -6 -10 0 -17Z";
 const DRONE = "M0 -11 L8 9 L0 4 L-8 9Z";
+const VESSEL = "M0 -9 L5 7 H-5Z";
 const ARROWHEAD = "M0 0 L5 10 H-5Z";
 const CROSS = "M-14 0 H14 M0 -14 V14";
 
@@ -18,6 +19,7 @@ layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
   // While the person is in view, the place to go is the person, and the plan fades.
   if (plan && plan.alert_id === selected?.id) pen.route(plan.waypoints, { stroke: selected.in_view ? "plan-faint" : "plan", dash: [8, 4] });
   if (situation.ship && selected?.position) pen.route([situation.ship.at, selected.position.at], { stroke: "quiet", width: 1, dash: [2, 4] });
+  situation.vessels.forEach((vessel) => drawCraft(pen, vessel, VESSEL, "quiet"));
   if (situation.ship) drawCraft(pen, situation.ship, SHIP, "ink");
   if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view");
   situation.contacts.filter((contact) => contact.position).forEach((contact) => drawContact(pen, contact));
@@ -28,7 +30,7 @@ layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
 });
 
 /** The most needed come first, and so get the room. */
-function drawLabels(pen, { ship, drone, contacts }, alert) {
+function drawLabels(pen, { ship, drone, contacts, vessels }, alert) {
   if (alert?.position) pen.label(pen.pixel(alert.position.at), `${alert.test ? "TEST " : ""}MOB ${alert.id}`, "person", 14);
   if (ship) pen.label(pen.pixel(ship.at), "Ship", "ink", 17);
   if (drone) pen.label(pen.pixel(drone.at), "Drone", "view", 12);
@@ -38,6 +40,7 @@ function drawLabels(pen, { ship, drone, contacts }, alert) {
       pen.label(pen.pixel(position.at), words, kind === "suppressed" ? "caution" : "quiet", 7);
     }
   }
+  for (const { at, name } of vessels) pen.label(pen.pixel(at), name, "quiet", 11);
 }
 
 function drawZone(pen, { name, corners }) {
