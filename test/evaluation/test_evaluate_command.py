@@ -158,7 +158,8 @@ def test_a_video_is_scored_against_sparse_boxes_and_the_page_shows_it(tmp_path):
         page.on("request", lambda request: asked.append(request.url))
         page.goto(page_file.as_uri())
         assert [url for url in asked if not url.startswith("data:")] == [page_file.as_uri()]
-        assert all(text in page.inner_text("body") for text in (MARKUP, "Missed people", "False people", "2 of 2"))
+        expected = (MARKUP, "has no box", "False boxes", "A selection of", "2 of 2 people found", "frame by frame")
+        assert all(text in page.inner_text("body") for text in expected)
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) >= 4 and all(widths) and page.locator("svg polyline").count() >= 3
 
@@ -166,6 +167,7 @@ def test_a_video_is_scored_against_sparse_boxes_and_the_page_shows_it(tmp_path):
 def test_the_page_maps_the_flight(by_topic):
     page = by_topic[2].read_text()
     assert all(text in page for text in ("Map", "Position error", "true track", "<polygon", "Every threshold is met"))
+    assert ">person-1</text>" in page and ">person-2</text>" in page
 
 
 def test_a_coco_set_needs_all_its_pictures(tmp_path):
@@ -209,3 +211,15 @@ def test_a_failed_model_is_not_scored_as_a_quiet_sea():
     empty_sea = Simulator(replace(SCENARIO, people=0))
     with pytest.raises(InputError, match="out of memory"):
         evaluate_recording(empty_sea.records(), empty_sea.truth, detector=Failing())
+
+
+def test_with_nobody_in_the_water_every_alert_is_false(searched_bag, tmp_path):
+    ran, summary, _ = evaluate(tmp_path, searched_bag, "--nobody", "--max", "false_alerts_per_hour=1")
+    assert summary["metrics"]["false_alerts_per_hour"] == pytest.approx(2 * 3600 / 2.9) and ran.exit_code == 1
+    assert "2 false in 3 s" in ran.stdout
+
+
+def test_one_path_for_both_reports_is_refused(bag, tmp_path):
+    arguments = ["evaluate", str(bag), "--json", str(tmp_path / "out"), "--html", f"{tmp_path}/./out"]
+    with pytest.raises(InputError, match="a file of its own"):
+        CliRunner().invoke(build_app(), arguments, catch_exceptions=False)

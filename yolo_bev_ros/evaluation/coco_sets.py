@@ -20,6 +20,7 @@ from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.boxes import BoxScorer
+from yolo_bev_ros.evaluation.centres import CentreScorer
 from yolo_bev_ros.evaluation.metrics import box_metrics
 from yolo_bev_ros.evaluation.outcome import Evaluation
 from yolo_bev_ros.evaluation.recall_by_size import count_found, no_people_yet
@@ -147,15 +148,17 @@ def _score(
         raise InputError(f"{labels.coco.path} lists no pictures")
     evaluation = Evaluation(BoxScorer(settings.detection.min_score), about={"source": str(labels.coco.path)})
     sizes = evaluation.recall_by_size[str(weather)] = no_people_yet()
+    centres = CentreScorer(settings.alerts.neutral_score)
     for image, picture, found, from_higher in searched:
-        true = labels.of(image)
+        true, source = labels.of(image), (image.model_extra or {}).get("source")
+        centres.add(source if isinstance(source, str) else "", true, found)
         for scale, seen in ((1.0, found), *from_higher):
             count_found(sizes, replace(true, boxes_xyxy=true.boxes_xyxy * scale), seen, settings.alerts.neutral_score)
         mistakes = evaluation.boxes.add(true, found)
         with suppress(InputError, OSError):
             evaluation.gallery.add(image.id, image.file_name, picture, true, found, mistakes)
         progress()
-    evaluation.metrics = box_metrics(evaluation.boxes) | {"frames": len(labels.coco.images)}
+    evaluation.metrics = box_metrics(evaluation.boxes) | centres.metrics() | {"frames": len(labels.coco.images)}
     return evaluation
 
 

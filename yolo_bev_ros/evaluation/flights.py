@@ -32,7 +32,7 @@ class _Tap:
 
     def __init__(self, detector: Detector, min_score: float) -> None:
         self.runtime, self.class_names = detector.runtime, detector.class_names
-        self.stopwatch = Stopwatch()
+        self.verifier, self.stopwatch = getattr(detector, "verifier", None), Stopwatch()
         self._detector, self._min_score = detector, min_score
         self._latest: Detections | Exception = Detections.empty()
 

@@ -33,6 +33,13 @@ BOX_MEANINGS = {
     "labels": "Labelled objects",
 }
 """Each is also given for one class, as in ap50.person."""
+CENTRE_MEANINGS = {
+    "centre_ap": "AP, where a find is a box centred in a label",
+    "centre_recall": "Share of people found well enough to alert",
+    "false_on_empty": "Such boxes on a picture of nobody",
+    "recall_when_quiet": "Share of people found at the quiet score",
+    "quiet_score": "Leaves 0.1 false boxes on a picture of nobody",
+}
 SHIP_MEANINGS = {
     "people": "People in the truth",
     "people_found": "People who raised an alert",
@@ -58,7 +65,7 @@ SPEED_MEANINGS = {
     "frames_per_second": "From pixels to boxes",
     "replay_frames_per_second": "With reading, tracking and scoring",
 }
-MEANINGS = BOX_MEANINGS | SHIP_MEANINGS | SPEED_MEANINGS
+MEANINGS = BOX_MEANINGS | CENTRE_MEANINGS | SHIP_MEANINGS | SPEED_MEANINGS
 
 
 def box_metrics(scorer: BoxScorer) -> Metrics:

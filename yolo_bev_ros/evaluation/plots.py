@@ -28,6 +28,8 @@ class Series:
     points: FloatArray
     style: str = "line"
     """line, dots, marks (larger dots) or area."""
+    name: str = ""
+    """Written beside its last point."""
 
 
 @dataclass
@@ -39,9 +41,9 @@ class Plot:
     from_zero: bool = True
     """If not, it is a map: both axes have one scale."""
 
-    def add(self, label: str, colour: str, points: ArrayLike, style: str = "line") -> None:
+    def add(self, label: str, colour: str, points: ArrayLike, style: str = "line", name: str = "") -> None:
         if np.size(points):
-            self.series.append(Series(label, colour, np.reshape(np.asarray(points, float), (-1, 2)), style))
+            self.series.append(Series(label, colour, np.reshape(np.asarray(points, float), (-1, 2)), style, name))
 
     @property
     def legend(self) -> dict[str, str]:
@@ -135,10 +137,10 @@ def _map(evaluation: Evaluation, ship: ShipScorer) -> Plot:
 
     for verdict, position in placed:
         plot.add(f"alert: {verdict}", VERDICT_COLOURS[verdict], metres(ellipse_outline(position)), "area")
-    for (kind, _), trail in evaluation.trails.items():
+    for (kind, name), trail in evaluation.trails.items():
         colour, label = TRAIL_STYLES[kind]
         plot.add(label, colour, metres([*trail.places[:: 10 if kind == "person" else 1], trail.places[-1]]))
-        plot.add(label, colour, metres(trail.places[-1:]), "dots")
+        plot.add(label, colour, metres(trail.places[-1:]), "dots", name or kind)
     for verdict, position in placed:
         plot.add(f"alert: {verdict}", VERDICT_COLOURS[verdict], metres([position.lat_lon]), "marks")
     return plot

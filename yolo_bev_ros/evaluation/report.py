@@ -8,10 +8,19 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation import plots
-from yolo_bev_ros.evaluation.metrics import BOX_MEANINGS, SHIP_MEANINGS, SPEED_MEANINGS, Metrics, Threshold, shown
+from yolo_bev_ros.evaluation.metrics import (
+    BOX_MEANINGS,
+    CENTRE_MEANINGS,
+    SHIP_MEANINGS,
+    SPEED_MEANINGS,
+    Metrics,
+    Threshold,
+    shown,
+)
 from yolo_bev_ros.evaluation.outcome import FORMAT, Evaluation
 from yolo_bev_ros.evaluation.recall_by_size import SizeClass
 from yolo_bev_ros.evaluation.tables import Table, print_notes_and_tables
+from yolo_bev_ros.records import PERSON
 
 PER_CLASS = ("labels", "ap", "ap50", "ap75", "ap_small", "ar_small", "precision", "recall")
 SIMULATED = "Simulated: these figures say nothing about real seas."
@@ -38,6 +47,7 @@ def tables_of(evaluation: Evaluation, thresholds: Sequence[Threshold]) -> list[T
         listed("For the ship", SHIP_MEANINGS),
         listed("Boxes, all classes", BOX_MEANINGS),
         Table("Boxes by class", ("class", *PER_CLASS), per_class, range(1, len(PER_CLASS) + 1)),
+        listed("People by centre, as means over sources", CENTRE_MEANINGS),
         _weather_table(evaluation.by_weather),
         _size_table(evaluation.recall_by_size),
         listed("Speed", SPEED_MEANINGS),
@@ -71,9 +81,23 @@ def _size_table(recall_by_size: Mapping[str, Sequence[SizeClass]]) -> Table:
     return Table("Share of people found well enough to alert", header, rows, range(1, len(header)))
 
 
+def count_lines(evaluation: Evaluation) -> list[str]:
+    """The result in plain counts: of alerts, and of boxes."""
+    metrics, lines = evaluation.metrics, []
+    if evaluation.ship:
+        found = f"{metrics['people_found']} of {metrics['people']} people found, " if metrics["people"] else ""
+        lines.append(f"By alerts: {found}{metrics['false_alerts']} false in {metrics['watched_s']:.0f} s.")
+    if people := evaluation.boxes.scores().get(PERSON):
+        rule = f"at IoU 0.5 and a score of {evaluation.boxes.working_score}"
+        lines.append(
+            f"By boxes, frame by frame: {people.right} of {people.labelled} found, {people.false} false, {rule}."
+        )
+    return lines
+
+
 def print_tables(evaluation: Evaluation, thresholds: Sequence[Threshold] = ()) -> None:
     lines = [f"{name}: {value}" for name, value in evaluation.about.items()] + [SIMULATED] * evaluation.simulated
-    print(*lines, sep="\n")
+    print(*lines, *count_lines(evaluation), sep="\n")
     print_notes_and_tables(evaluation.notes, tables_of(evaluation, thresholds))
 
 
@@ -107,6 +131,7 @@ def html_report(evaluation: Evaluation, thresholds: Sequence[Threshold] = ()) ->
         evaluation=evaluation,
         summary=evaluation.as_json(thresholds),
         simulated=SIMULATED,
+        counts=count_lines(evaluation),
         tables={table.title: table for table in tables_of(evaluation, thresholds)},
         plots=plots.plots_of(evaluation),
         plot_size=(plots.WIDTH_PX, plots.HEIGHT_PX),

@@ -38,6 +38,8 @@ class TruthOptions:
     until_s: float | None = None
     """The truth holds only between these seconds of the recording."""
     match_radius_m: float = MATCH_RADIUS_M
+    nobody: bool = False
+    """Nobody is in the water, so every alert is false."""
 
     def __post_init__(self) -> None:
         numbers = (self.offset_s, self.utc_offset_h, self.from_s, self.until_s, self.match_radius_m)
@@ -97,8 +99,10 @@ def _with_first_frame(recording: Recording) -> tuple[Frame, Iterator[Record]]:
 
 def _open_truth(recording: Recording, options: TruthOptions, first: Frame, class_names: Sequence[str]) -> _OpenTruth:
     box_files = [path for path in options.files if path.suffix.lower() == ".json"]
-    if (box_files and len(options.files) > 1) or (options.files and options.topics):
-        raise InputError("give one kind of truth: a COCO file of boxes, GPS tracks, or topics")
+    if (box_files and len(options.files) > 1) or sum(map(bool, (options.files, options.topics, options.nobody))) > 1:
+        raise InputError("give one kind of truth: a COCO file of boxes, GPS tracks, topics, or --nobody")
+    if options.nobody:
+        return _OpenTruth(lambda time_s: TruthFrame(time_s, ()), "nobody is in the water")
     if box_files:
         return _from_boxes(box_files[0], options.first_frame, first, class_names)
     if options.files:
@@ -107,7 +111,9 @@ def _open_truth(recording: Recording, options: TruthOptions, first: Frame, class
             [each for path in options.files for each in read_tracks(path, start_s, options.utc_offset_h)]
         )
     if recording.bag is None:
-        raise InputError(f"{recording.name} holds no ground truth; give it with --truth FILE (COCO boxes, GPX or CSV)")
+        raise InputError(
+            f"{recording.name} holds no ground truth; give it with --truth FILE (COCO boxes, GPX or CSV), or --nobody"
+        )
     topics = find_truth_topics(recording.bag, list(options.topics))
     if recording.bag.topics[topics[0]].type_name != TRUTH_TYPE:
         return _from_tracks(fix_tracks(recording.bag, topics))

@@ -64,6 +64,7 @@ def evaluate(
     truth_topic: Annotated[
         list[str] | None, _for_recordings("--truth-topic", "Detection2DArray, or a dummy's NavSatFix. Unset, by name.")
     ] = None,
+    nobody: Annotated[bool, _for_recordings("--nobody", "Nobody is in the water: count false alerts.")] = False,
     truth_offset: Annotated[float, _for_recordings("--truth-offset", "Seconds by which its clock is ahead.")] = 0.0,
     utc_offset: Annotated[
         float | None, _for_recordings("--utc-offset", "Hours ahead of UTC, for times with no zone.", min=-12, max=14)
@@ -97,8 +98,10 @@ def evaluate(
     thresholds += [Threshold.parse(text, at_least=False) for text in at_most or ()]
     for path in filter(None, (json_file, html_file)):
         check_output(path)
+    if json_file and html_file and json_file.resolve() == html_file.resolve():
+        raise InputError(f"--json and --html both name {json_file}: give each a file of its own")
     options = TruthOptions(
-        truth or (), truth_topic or (), truth_offset, utc_offset, first_frame, from_s, until_s, match_radius
+        truth or (), truth_topic or (), truth_offset, utc_offset, first_frame, from_s, until_s, match_radius, nobody
     )
     evaluation = _run(source, options, images or [], results, settings, weather or [], shrink or [])
     summary = evaluation.as_json(thresholds)
