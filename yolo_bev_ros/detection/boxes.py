@@ -21,6 +21,11 @@ def sigmoid(logits: NDArray[np.floating]) -> FloatArray:
     return 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
 
 
+def logit(scores: FloatArray) -> FloatArray:
+    """The inverse of sigmoid, kept finite."""
+    return np.log((scores + 1e-3) / (1.001 - scores))
+
+
 def checked(logits: NDArray[np.floating]) -> NDArray[np.floating]:
     """A model that gives no numbers must not pass for an empty sea."""
     if np.isnan(logits).any():

@@ -1,5 +1,6 @@
 """The one object that turns pictures into boxes."""
 
+import logging
 import math
 import threading
 from contextlib import suppress
@@ -16,6 +17,8 @@ from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
 from yolo_bev_ros.detection.plain_searches import Reader, read_with_yolo_bev, search_sliced, search_whole
 from yolo_bev_ros.detection.runtimes import Runtime, on_first_runtime, start_networks
 from yolo_bev_ros.detection.ultralytics import UltralyticsModel, read_ultralytics
+from yolo_bev_ros.detection.verifier import Verifier
+from yolo_bev_ros.detection.verifier.stills import verified
 from yolo_bev_ros.detection.windows import WINDOW_PX
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Detections, FloatArray, Image
@@ -23,6 +26,8 @@ from yolo_bev_ros.settings.detection import DetectionSettings
 
 MAX_PIXELS = 160_000_000
 MAX_SIDE_PX = 32_000
+
+logger = logging.getLogger(__name__)
 
 
 class Detector:
@@ -37,10 +42,14 @@ class Detector:
         self._lock = threading.Lock()
         self.class_names: tuple[str, ...]
         self.runtime: str
+        head = None
         if not model and settings.model and settings.model.suffix.lower() == ".onnx":
             self._start_ultralytics(read_ultralytics(settings.model, settings.class_map))
         else:
-            self._start_own(model or read_model(settings.model or SHIPPED_MODEL), networks)
+            model = model or read_model(settings.model or SHIPPED_MODEL)
+            head = model.manifest.verifier_head
+            self._start_own(model, networks)
+        self.verifier = Verifier(settings, head) if settings.verifier else None
 
     def _start_own(self, model: Model, networks: Networks | None) -> None:
         if self._settings.class_map:
@@ -78,7 +87,8 @@ class Detector:
         The [N, 4] boxes to follow always get a window, and leads that miss out go first in the next frame.
         Given `step_s`, the time since the last frame, a fast video shares its windows between frames.
         """
-        return self._search(image, follow_xyxy, min_score, step_s if step_s > 0 else math.inf)
+        found = self._search(_as_bgr(image), follow_xyxy, step_s if step_s > 0 else math.inf)
+        return self._at_least(found, min_score)
 
     def look_ahead(self, image: Image) -> None:
         """Runs the lookout on a coming frame, from another thread than `detect`. The image must not change after."""
@@ -87,23 +97,29 @@ class Detector:
                 self._cascade.look_ahead(_as_bgr(image))
 
     def detect_still(self, image: Image, min_score: float | None = None) -> Detections:
-        """For a picture with no next frame: every worthwhile lead gets its window."""
-        return self._search(image, None, min_score, None)
+        """For a picture with no next frame: every worthwhile lead gets its window, and people are verified."""
+        image = _as_bgr(image)
+        found = self._at_least(self._search(image, None, None), LOWEST_SCORE)
+        if self.verifier:
+            try:
+                found = verified(image, found, self.verifier)
+            except Exception as error:  # each runtime has its own classes of error
+                logger.warning("the verifier failed, so these scores are the search's alone: %s", error)
+        return self._at_least(found, min_score)
 
-    def _search(
-        self, image: Image, follow_xyxy: FloatArray | None, min_score: float | None, step_s: float | None
-    ) -> Detections:
-        image, settings = _as_bgr(image), self._settings
-        min_score = max(settings.min_score if min_score is None else min_score, LOWEST_SCORE)
+    def _at_least(self, found: Detections, min_score: float | None) -> Detections:
+        """The boxes that score enough, best first."""
+        found = found[np.argsort(-found.scores, kind="stable")]
+        return found[found.scores >= max(self._settings.min_score if min_score is None else min_score, LOWEST_SCORE)]
+
+    def _search(self, image: Image, follow_xyxy: FloatArray | None, step_s: float | None) -> Detections:
+        settings = self._settings
         with self._lock:
             if settings.search == "cascade":
-                found = self._cascade.search(image, _in_view(follow_xyxy, image.shape), step_s)
-            elif settings.search == "whole":
-                found = search_whole(image, self._read, settings.whole_side_px)
-            else:
-                found = search_sliced(image, self._read, settings.slice_side_px)
-        found = found[np.argsort(-found.scores, kind="stable")]
-        return found[found.scores >= min_score]
+                return self._cascade.search(image, _in_view(follow_xyxy, image.shape), step_s)
+            if settings.search == "whole":
+                return search_whole(image, self._read, settings.whole_side_px)
+            return search_sliced(image, self._read, settings.slice_side_px)
 
 
 def check_size(width_px: int, height_px: int) -> None:

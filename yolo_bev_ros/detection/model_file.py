@@ -35,6 +35,16 @@ class HeadLevel(BaseModel):
     anchors_px: tuple[tuple[PositiveFloat, PositiveFloat], ...] = Field(min_length=1)
 
 
+class VerifierHead(BaseModel):
+    """A linear correction to the verifier's logit, fitted to a user's own sea."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    network_sha256: str
+    weights: tuple[float, ...]
+    bias: float
+
+
 class Manifest(BaseModel):
     """Unknown keys and archive members are ignored, so that a release can add some without a new version."""
 
@@ -45,6 +55,7 @@ class Manifest(BaseModel):
     class_names: Annotated[tuple[str, ...], AfterValidator(check_class_names)]
     levels: tuple[HeadLevel, ...] = Field(min_length=1)
     """The detector's heads, in the order of its output."""
+    verifier_head: VerifierHead | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,7 @@ def read_model(path: Path) -> Model:
 
 def write_model(model: Model, path: Path) -> None:
     """The same model gives the same bytes, and an interrupted write leaves any earlier file whole."""
-    members = {MANIFEST_NAME: model.manifest.model_dump_json().encode()}
+    members = {MANIFEST_NAME: model.manifest.model_dump_json(exclude_none=True).encode()}
     members |= {f"{name}.onnx": graph for name, graph in sorted(model.graphs.items())}
     unfinished = path.with_name(f"{path.name}.partial")
     with zipfile.ZipFile(unfinished, "w") as archive:

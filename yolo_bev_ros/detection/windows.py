@@ -60,11 +60,12 @@ def plan_windows(centres_xy: FloatArray, sides_px: FloatArray) -> tuple[Windows,
     return Windows(centres_xy, zooms)[np.array(hosts, np.intp)], np.array(window_of, np.intp)
 
 
-def cut_window(image: Image, centre_xy: FloatArray, zoom: float) -> Image:
+def cut_window(image: Image, centre_xy: FloatArray, zoom: float, window_px: int = WINDOW_PX) -> Image:
+    """A square of the image, magnified."""
     # Sampling finer and then averaging keeps a shrunken window from aliasing.
     finer = min(1 << max(0, int(0.5 - np.log2(zoom))), 4)
-    zoom, side_px = zoom * finer, WINDOW_PX * finer
+    zoom, side_px = zoom * finer, window_px * finer
     left, top = side_px / 2 - 0.5 - (centre_xy - 0.5) * zoom
     matrix = np.array(((zoom, 0, left), (0, zoom, top)))
     pixels = cv2.warpAffine(image, matrix, (side_px, side_px), borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(pixels, (WINDOW_PX, WINDOW_PX), interpolation=cv2.INTER_AREA) if finer > 1 else pixels
+    return cv2.resize(pixels, (window_px, window_px), interpolation=cv2.INTER_AREA) if finer > 1 else pixels

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from yolo_bev_ros.records import Chip, FloatArray, TrackState
 from yolo_bev_ros.tracking.evidence import Evidence, FrameContext
+from yolo_bev_ros.tracking.opinion import Opinion
 from yolo_bev_ros.tracking.sightings import Sighting
 
 GLINT_LIFE_S, TENTATIVE_LIFE_S, CONFIRMED_LIFE_S, MIN_MISSED_FRAMES = 1.2, 5.0, 10.0, 3
@@ -35,6 +36,7 @@ class Track:
     """The best verdict so far."""
     verdict: TrackState = TrackState.TENTATIVE
     evidence: Evidence = field(default_factory=Evidence)
+    opinion: Opinion = field(default_factory=Opinion)
     missed_frames: int = 0
     unseen_s: float = 0.0
     breaks: int = 0
@@ -94,6 +96,13 @@ class Track:
         return self.unseen_s > (life_s if is_missed else max(life_s, CONFIRMED_LIFE_S))
 
     @property
+    def is_worth_verifying(self) -> bool:
+        """Whether the current frame shows someone who may be a person, has not alerted, and is due to be read."""
+        seen = self.latest
+        is_due = seen.is_person and not self.missed_frames and seen.time_s >= self.opinion.due_s
+        return is_due and not self.is_confirmed and (seen.is_plausible or self.state > TrackState.TENTATIVE)
+
+    @property
     def _is_worth_waiting_for(self) -> bool:
         return self.state > TrackState.TENTATIVE or self.evidence.lasting_s >= WORTH_WAITING_S
 
@@ -104,6 +113,10 @@ class Track:
             self.breaks += 1
             if sighting.time_s - self.chip_time_s > NEW_CHIP_AFTER_S:
                 self.chip_time_s = -math.inf
+        if not self.is_fresh:
+            self.opinion.ask_again(sighting.time_s)
+        if sighting.is_plausible and not self.is_confirmed and self.opinion.vouches(frame.settings.neutral_score):
+            sighting.weight, sighting.is_clear = 1.0, True
         self.latest, self.box_xyxy, self.missed_frames, self.unseen_s = sighting, sighting.box_xyxy, 0, 0.0
         if sighting.may_be_mark:
             self.verdict = TrackState.TENTATIVE
@@ -127,7 +140,10 @@ class Track:
             self._judge(frame)
 
     def _judge(self, frame: FrameContext) -> None:
-        self.verdict = verdict = self.evidence.verdict(frame)
+        verdict = self.evidence.verdict(frame)
+        if not self.is_confirmed and self.opinion.doubts(self.latest.time_s, frame.settings.neutral_score):
+            verdict = min(verdict, TrackState.POSSIBLE)
+        self.verdict = verdict
         if verdict > self.state:
             if not self.is_confirmed and not self.missed_frames:
                 self.chip_time_s = -math.inf

@@ -92,6 +92,25 @@ class Tracker:
         reports = reports_of(self._tracks, self._motion.filters, view, self._camera_id)
         return reports, [track_id_of.get(index) for index in range(len(detections))]
 
+    def worth_verifying(self) -> list[tuple[int, Sighting]]:
+        """Track ids with their sightings in the latest picture, most urgent first.
+
+        Those on their way to an alert come first: the unread, and then the doubted by how long they have waited.
+        """
+
+        def urgency(track: Track) -> tuple[bool, float, float, float]:
+            is_idle = track.state is TrackState.TENTATIVE and track.evidence.clear_sightings < 2
+            return is_idle, track.opinion.due_s, -track.evidence.clear_s, -track.confidence
+
+        due = sorted((track for track in self._tracks if track.is_worth_verifying), key=urgency)
+        return [(track.id, track.latest) for track in due]
+
+    def add_verified_scores(self, score_of_track: dict[int, float]) -> None:
+        """Takes the verifier's answers about an earlier picture."""
+        for track in self._tracks if score_of_track else ():
+            if (score := score_of_track.get(track.id)) is not None:
+                track.opinion.add(score, track.latest.time_s, self._settings.neutral_score)
+
     def _frame_context(self) -> FrameContext:
         assert self._view
         usual_s, glints_per_s = self.frame_rate.usual_step_s, self._glints.per_s

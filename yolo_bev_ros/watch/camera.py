@@ -29,6 +29,7 @@ from yolo_bev_ros.tracking.tracker import Tracker
 from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.coverage import Coverage
 from yolo_bev_ros.watch.own_ship import OwnShip
+from yolo_bev_ros.watch.verification import CameraVerifier, VerifierWorker
 
 TYPICAL_SIZE_PX = (1920, 1080)
 MODEL_FAULT_SHOWN_S = 5.0
@@ -37,7 +38,7 @@ LONGEST_STAMP_STEP_S = 10.0
 
 
 class FindsBoxes(Protocol):
-    """What a camera needs of its detector."""
+    """What a camera needs of its detector. If it also has a `verifier`, that is used."""
 
     @property
     def runtime(self) -> str: ...
@@ -63,6 +64,7 @@ class CameraWatch:
         clock: SteadyClock,
         ship: OwnShip,
         next_id: Callable[[], int],
+        verifier_worker: VerifierWorker,
     ) -> None:
         self.id, self.origin, self.poses = camera_id, origin, PoseEstimator(settings)
         self.coverage = Coverage(settings.search, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
@@ -73,6 +75,8 @@ class CameraWatch:
         """Its stamps, less the steady clock."""
         self._detector, self._clock, self._ship, self._delay_s = detector, clock, ship, settings.camera.delay_s
         self._judge, self._launch_deck = PictureJudge(), LaunchDeck(settings.alerts.min_height_m)
+        verifier = getattr(detector, "verifier", None)
+        self._verifier = CameraVerifier(verifier, verifier_worker) if verifier else None
         self._estimate: PoseEstimate | None = None
         self._stamp_s: float | None = None
         self._time_s = self._step_s = self._untracked_s = 0.0
@@ -109,6 +113,9 @@ class CameraWatch:
             return self._detector.detect(image, self._follow_xyxy, self._step_s), None
         except Exception as error:  # each runtime has its own kinds; open alerts and commands must outlive them
             return Detections.empty(self._detector.class_names), " ".join(str(error).split())[-200:] or repr(error)
+        finally:
+            if self._verifier:
+                self._verifier.wait_if_replaying()
 
     def finish(
         self, image: Image, detections: Detections, model_fault: str | None, standby: bool
@@ -129,7 +136,11 @@ class CameraWatch:
             self.coverage.see(estimate, can_alert, self.tracker.frame_rate.usual_step_s)
         if judge.repeated:
             return None
+        if self._verifier:
+            self.tracker.add_verified_scores(self._verifier.answers(self._time_s))
         self.reports, track_ids = self.tracker.update(detections, image)
+        if self._verifier:
+            self._verifier.ask(image, self.tracker.worth_verifying(), self._time_s)
         return track_ids
 
     def pose_now(self) -> PoseEstimate:
@@ -161,6 +172,7 @@ class CameraWatch:
             health.pose_check(estimate),
             health.frame_rate_check(step_s, bool(step_s and coverage.too_few_looks)),
         ]
+        checks += [self._verifier.check()] if self._verifier else []
         can_alert = not (standby or self.is_on_deck or coverage.too_few_looks)
         searching = can_alert and view.level is Level.OK and model.level is Level.OK
         footprint = coverage.footprint if self.has_frames else ()

@@ -34,6 +34,7 @@ from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
 from yolo_bev_ros.watch.coverage import Pattern
 from yolo_bev_ros.watch.desk import AlertDesk
 from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, ShipTelemetry
+from yolo_bev_ros.watch.verification import VerifierWorker
 from yolo_bev_ros.watch.vessels import VesselList
 
 OLDEST_FALL_S, FUTURE_TOLERANCE_S = 48 * 3600.0, 60.0
@@ -63,6 +64,7 @@ class Watch(AlertDesk):
         self._reported: dict[str, Check] = {}
         self._beacons = BeaconAlerts(self._register, lambda fall_s: self._fall_datum(fall_s, None))
         self._vessels = VesselList(settings.ship.mmsi)
+        self._verifier_worker = VerifierWorker(settings.detection.verifier_cpu_share, origin is Origin.REPLAY)
         self.add_camera("", settings, detector)
 
     def __enter__(self) -> "Watch":
@@ -89,7 +91,14 @@ class Watch(AlertDesk):
             if camera_id in self._cameras:
                 raise InputError(f"there is already a camera named {camera_id!r}")
             self._cameras[camera_id] = CameraWatch(
-                camera_id, settings, detector, self._register.origin, self._clock, self._ship, self._next_contact_id
+                camera_id,
+                settings,
+                detector,
+                self._register.origin,
+                self._clock,
+                self._ship,
+                self._next_contact_id,
+                self._verifier_worker,
             )
 
     def feed(self, telemetry: Telemetry | Traffic, camera_id: str = "") -> None:

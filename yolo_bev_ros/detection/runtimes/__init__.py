@@ -73,7 +73,7 @@ def on_first_runtime(settings: DetectionSettings, start: Callable[[Runtime, int]
     failures = []
     for key in _candidates(settings.runtime):
         try:
-            started = start(RUNTIMES[key], settings.threads or min(_usable_cores(), MAX_DEFAULT_THREADS))
+            started = start(RUNTIMES[key], thread_count(settings))
         except Exception as error:  # each library has its own classes of error
             failures.append(f"{RUNTIMES[key].name}: {_explained(error)}")
         else:
@@ -82,6 +82,11 @@ def on_first_runtime(settings: DetectionSettings, start: Callable[[Runtime, int]
             return started
     subject = settings.model or "the shipped model"
     raise InputError(f"cannot run {subject} with detection.runtime={settings.runtime}. {'; '.join(failures)}")
+
+
+def thread_count(settings: DetectionSettings) -> int:
+    """How many CPU threads a network gets."""
+    return settings.threads or min(_usable_cores(), MAX_DEFAULT_THREADS)
 
 
 def _candidates(choice: str) -> list[str]:
