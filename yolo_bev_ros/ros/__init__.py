@@ -8,16 +8,21 @@ from importlib.util import find_spec
 from yolo_bev_ros.errors import InputError
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+HOW_TO_GET_ROS = (
+    "source your colcon workspace or, in a clone with no ROS, run scripts/setup.sh and then `. .venv/env.sh`"
+)
+
+
+def has_ros() -> bool:
+    """Whether ROS 2 and this package's messages can be imported."""
+    return all(map(find_spec, ("rclpy", "vision_msgs", "yolo_bev_ros.msg")))
 
 
 @contextmanager
 def ros_command() -> Iterator[None]:
     """Surrounds a command that needs ROS and that runs until it is done, or until Ctrl-C or SIGTERM."""
-    if not all(map(find_spec, ("rclpy", "vision_msgs", "yolo_bev_ros.msg"))):
-        raise InputError(
-            "this command needs ROS 2: source your colcon workspace or, in a clone with no ROS, "
-            "run scripts/setup.sh and then `. .venv/env.sh`"
-        )
+    if not has_ros():
+        raise InputError(f"this command needs ROS 2: {HOW_TO_GET_ROS}")
     for number in STOP_SIGNALS:
         signal.signal(number, _interrupt_once)
     with suppress(KeyboardInterrupt):
