@@ -12,12 +12,15 @@ from yolo_bev_ros.settings.console import ConsoleSettings
 DEADLINE_MS = 20_000
 expect.set_options(timeout=DEADLINE_MS)
 
-# Keeps the sounds that are playing, without changing what the page does.
+# Keeps the sounds that are playing and the words on each canvas, without changing what the page does.
 LISTEN = """{
     window.sounding = new Set();
     const { start, stop } = AudioBufferSourceNode.prototype;
     AudioBufferSourceNode.prototype.start = function () { sounding.add(this); return start.call(this); };
     AudioBufferSourceNode.prototype.stop = function () { sounding.delete(this); return stop.call(this); };
+    const pen = CanvasRenderingContext2D.prototype, { clearRect, fillText } = pen;
+    pen.clearRect = function (...box) { this.canvas.words = []; return clearRect.apply(this, box); };
+    pen.fillText = function (text, ...at) { this.canvas.words?.push(text); return fillText.call(this, text, ...at); };
 }"""
 
 

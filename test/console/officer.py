@@ -17,11 +17,19 @@ INK = """([id, colour, leastAlpha]) => {
     }
     return count ? { count, x: x / count, y: y / count } : null;
 }"""
+IN_SIGHT = """(element) => {
+    const { left, right, top, bottom, width } = element.getBoundingClientRect();
+    const points = [[left + 6, top + 3], [right - 6, bottom - 3], [(left + right) / 2, (top + bottom) / 2]];
+    return width > 0 && points.every((point) => element.contains(document.elementFromPoint(...point)));
+}"""
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 COLOURS = {
     "person": ("marks", (0xC4, 0x16, 0x1C), 200),
     "drone": ("marks", (0x0B, 0x63, 0xCE), 20),
     "ship": ("marks", (0x14, 0x21, 0x2C), 200),
     "plan": ("marks", (0xA3, 0x24, 0x8F), 200),
+    "possible": ("marks", (0xD9, 0x6C, 0x00), 200),
+    "track": ("marks", (0x00, 0x70, 0x7A), 200),
     "searched": ("backdrop", (0x2E, 0x9E, 0x6A), 20),
 }
 
@@ -46,10 +54,20 @@ def drawn(page, what):
     return page.evaluate(INK, COLOURS[what])
 
 
-def close_as(page, outcome):
+def answer(page, label):
     """The buttons ignore a press in the first moment that a card is shown."""
     page.wait_for_timeout(650)
-    page.get_by_role("button", name=outcome, exact=True).press("Enter")
+    page.locator("#card").get_by_role("button", name=label, exact=True).press("Enter")
+
+
+def is_in_sight(page, selector):
+    """Wholly on the screen, with nothing on top of it."""
+    return page.locator(selector).evaluate(IN_SIGHT)
+
+
+def words_on_chart(page):
+    """What the chart's marks were last labelled with."""
+    return page.evaluate("document.getElementById('marks').words ?? []")
 
 
 def downloaded(page, link):

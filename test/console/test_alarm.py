@@ -1,8 +1,9 @@
 """The alarm, as the officer meets it in Chromium."""
 
 import re
+from urllib.parse import urlsplit
 
-from console.officer import close_as, drawn, eventually, heard
+from console.officer import answer, eventually, heard
 from playwright.sync_api import expect
 from scripted import Scene, Thing, metres_between, place
 
@@ -32,44 +33,25 @@ def test_an_alarm_says_who_and_where_and_ends_only_by_the_officers_hand(scene, p
     eventually(lambda: heard(page) == "alarm")
 
     page.keyboard.press("Alt+a")
-    expect(page.locator("#alarm-count")).to_have_text("Acknowledged, still open")
+    expect(page.locator("#acknowledge")).to_have_text("Acknowledged")
     assert states(scene) == [AlertState.ACKNOWLEDGED]
     assert heard(page) != "alarm"
 
-    close_as(page, "False alarm")
+    answer(page, "False alarm")
     expect(page.locator("#alarm-title")).to_have_text("No open alerts")
     expect(page.locator("#just-closed")).to_contain_text(f"False alarm: alert {scene.alerts[0].id}")
     assert states(scene) == [AlertState.FALSE_ALARM]
     page.locator("#undo").press("Enter")
     eventually(lambda: heard(page) == "alarm")
-    close_as(page, "Rescued")
+    answer(page, "Rescued")
     eventually(lambda: states(scene) == [AlertState.RESCUED])
-
-
-def test_someone_found_again_sounds_again(scene, page):
-    scene.things = [person := Thing(0, 5)]
-    scene.fly(2)
-    page.locator("#acknowledge").click()
-    expect(page.locator("#acknowledge")).to_be_disabled()
-    scene.things = []
-    scene.wait(70)
-    scene.fly(1)
-    expect(page.locator("#sighting")).to_have_text(re.compile(r"Out of sight 1 min 1\d s: position predicted"))
-    eventually(lambda: drawn(page, "plan"))
-    assert heard(page) != "alarm"
-
-    scene.things = [person]
-    scene.fly(2)
-    eventually(lambda: heard(page) == "alarm")
-    missing, found = scene.alerts
-    assert found.may_be == (missing.id,)
 
 
 def test_a_burst_is_grouped_on_a_tablet_and_a_double_tap_closes_one(scene, console, visit):
     page = visit(console.url, viewport={"width": 768, "height": 1024}, has_touch=True)
     scene.things = [Thing(7 * (index % 6) - 18, 5 * (index // 6) - 10) for index in range(30)]
     scene.fly(1.5)
-    expect(page.locator("#alarm-count")).to_have_text("30 alerts, 30 not acknowledged")
+    expect(page.locator("#alarm-count")).to_have_text("30 people")
     expect(page.locator("#alert-list li")).to_have_count(30)
     sizes = page.evaluate(
         "[...document.querySelectorAll('button, .button')].map((b) => b.offsetHeight).filter(Boolean)"
@@ -80,7 +62,7 @@ def test_a_burst_is_grouped_on_a_tablet_and_a_double_tap_closes_one(scene, conso
         expect(page.locator(button)).to_be_in_viewport(ratio=1)
 
     page.get_by_role("button", name="Acknowledge all 30").tap()
-    expect(page.locator("#alarm-count")).to_have_text("30 alerts, all acknowledged")
+    expect(page.locator("#acknowledge")).to_have_text("Acknowledged")
     last = scene.alerts[-1]
     page.locator("#alert-list button").last.tap()
     expect(page.locator("#card-id")).to_contain_text(last.id)
@@ -108,11 +90,83 @@ def test_a_real_alert_takes_the_card_from_a_drill(scene, page):
     page.get_by_role("button", name="Drill").press("Enter")
     expect(page.locator("#card-test")).to_contain_text("TEST: drill")
     page.locator("#mob").dblclick()
-    expect(page.locator("#alarm-count")).to_have_text("2 alerts (1 test), 2 not acknowledged")
+    expect(page.locator("#alarm-count")).to_have_text("1 person · 1 test")
     expect(page.locator("#alarm-title")).to_have_text("MAN OVERBOARD")
     expect(page.locator("#card-test")).to_be_hidden()
     assert [alert.origin for alert in scene.alerts] == [Origin.DRILL, Origin.LIVE]
     assert metres_between(scene.alerts[1].position, place(-100, 0)) < 1
+
+
+def test_an_alert_raised_by_hand_and_a_drill_each_take_the_card_but_not_the_selection(scene, page):
+    first = scene.watch.raise_by_hand()
+    expect(page.locator("#card-id")).to_contain_text(first.id)
+    for count, button in enumerate(("#mob", "#drill"), 2):
+        page.locator(button).click()
+        expect(page.locator("#alert-list li")).to_have_count(count)
+        expect(page.locator("#card-id")).to_contain_text(scene.alerts[-1].id)
+    expect(page.locator("#alarm-title")).to_have_text("MAN OVERBOARD")
+    assert scene.watch.situation().selected.id == first.id
+    page.reload()
+    expect(page.locator("#card-id")).to_contain_text(first.id)
+
+
+def test_undo_stays_with_the_alert_that_was_closed_last_through_a_restart_and_a_double_click(
+    scene, console, page, serve
+):
+    drill, *others = (scene.watch.raise_by_hand(drill=is_drill) for is_drill in (True, False, False))
+    for alert in (*others, drill):
+        scene.fly(1)
+        scene.watch.close_alert(alert.id, AlertState.RESCUED)
+    expect(page.locator("#just-closed")).to_contain_text(drill.id)
+    console.stop()
+    scene.watch.close()
+    scene.start()
+    scene.fly(0.5)
+    serve(scene.watch, port=urlsplit(console.url).port)
+    page.reload()
+    expect(page.locator("#just-closed")).to_contain_text(drill.id)
+    expect(page.locator("#just-closed .test")).to_be_visible()
+    page.locator("#undo").dblclick(delay=100)
+    expect(page.locator("#card-id")).to_contain_text(drill.id)
+    expect(page.locator("#just-closed")).to_be_hidden()
+    assert states(scene) == [AlertState.ACTIVE, AlertState.RESCUED, AlertState.RESCUED]
+
+
+def test_each_press_of_mob_now_is_accounted_for_even_while_the_node_is_paused(scene, page):
+    scene.ship_velocity_mps = (0.0, 10.0)
+    scene.fly(1)
+    expect(page.locator("#clock")).to_have_text("08:00:01 UTC")
+    with scene.watch._lock:
+        for _ in range(4):
+            page.locator("#mob").click()
+            page.wait_for_timeout(750)
+        expect(page.locator("#refusal")).to_contain_text("Not confirmed yet")
+        for _ in range(60):  # she sails on for a minute
+            scene._advance(1.0)
+            scene.watch._clock.tick(scene.time_s, None)
+    expect(page.locator("#notice")).to_contain_text("4 alerts raised by hand")
+    expect(page.locator("#refusal")).to_be_hidden()
+    expect(page.locator("#alarm-count")).to_have_text("4 people")
+    assert metres_between(scene.alerts[0].position, place(-100, 10)) < 300
+
+
+def test_a_time_of_fall_just_ahead_of_the_clock_is_now_and_one_long_ago_is_asked_about(scene, page):
+    expect(page.locator("#clock")).to_have_text("08:00:00 UTC")
+    page.locator("#mob-earlier").click()
+    page.get_by_label("or at, UTC").fill("08:01")
+    expect(page.locator("#earlier-meaning")).to_have_text("That is taken as now.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#alarm-count")).to_have_text("1 person")
+    assert scene.time_s - scene.alerts[0].first_seen_s < 30
+
+    page.locator("#mob-earlier").click()
+    page.get_by_label("or at, UTC").fill("09:58")  # ship's time
+    page.keyboard.press("Enter")
+    expect(page.locator("#earlier-meaning")).to_contain_text("22 h 2 min ago, yesterday")
+    page.get_by_label("Yes, that long ago").check()
+    page.get_by_role("button", name="Raise the alarm").click()
+    expect(page.locator("#in-water")).to_have_text("22 h 2 min")
+    assert len(scene.alerts) == 2
 
 
 def test_a_manual_alarm_starts_from_where_the_ship_was_at_the_time_given(scene, page):

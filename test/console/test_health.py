@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from console.officer import eventually, heard
 from playwright.sync_api import expect
+from scripted import HEIGHT_PX, WIDTH_PX, Thing
 
 from yolo_bev_ros.console import feed
 from yolo_bev_ros.records import Check, Level
@@ -30,6 +31,15 @@ def test_a_lost_camera_is_loud_and_its_last_picture_is_covered(scene, page):
     expect(page.locator("#status-title")).to_have_text("Watching")
     scene.watch.report(Check("link", Level.ERROR, "<img src=x> is down"))
     expect(page.locator("#status-detail")).to_have_text("Link: <img src=x> is down")
+    eventually(lambda: heard(page) == "fault")
+
+
+def test_a_ship_whose_fixes_stop_is_a_fault_that_sounds_within_seconds(scene, page):
+    page.locator("h1").click()
+    scene.ship_m = None
+    scene.fly(4)
+    expect(page.locator("#status-title")).to_have_text("FAULT")
+    expect(page.locator("#status-detail")).to_contain_text("no fix from the ship")
     eventually(lambda: heard(page) == "fault")
 
 
@@ -81,3 +91,20 @@ def test_the_night_palette_is_dark_and_is_remembered(page):
     screen = cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE)
     assert screen.mean() < 25
     assert screen.max() < 210
+
+
+def test_someone_in_dark_clothes_is_as_plain_in_the_night_palette_as_by_day(scene, page):
+    scene.sea //= 2
+    scene.sea[HEIGHT_PX // 2 - 10 : HEIGHT_PX // 2 + 30, WIDTH_PX // 2 - 10 : WIDTH_PX // 2 + 10] = 12
+    scene.things = [Thing(0, 0)]
+    scene.fly(1)
+    expect(page.locator("#picture")).to_have_js_property("naturalWidth", 192)
+
+    def contrast():
+        grey = cv2.imdecode(np.frombuffer(page.locator("#picture").screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE)
+        middle = len(grey) // 2
+        return grey[20:-20, 10:30].mean() - grey[middle - 8 : middle + 8, middle - 8 : middle + 8].mean()
+
+    by_day = contrast()
+    page.keyboard.press("Alt+n")
+    assert contrast() >= by_day > 20

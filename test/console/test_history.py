@@ -1,5 +1,6 @@
 """The incident history, its report, and the files that the page offers."""
 
+import csv
 import json
 
 import gpxpy
@@ -7,7 +8,8 @@ from console.officer import ask, downloaded, eventually
 from playwright.sync_api import expect
 from scripted import Thing, metres_between, place
 
-from yolo_bev_ros.records import AlertState, LatLon
+from yolo_bev_ros.console.report import HAPPENINGS
+from yolo_bev_ros.records import AlertState, EventKind, LatLon
 
 
 def test_the_history_outlasts_a_restart_and_is_printed_exported_and_reopened(scene, serve, visit):
@@ -47,6 +49,28 @@ def test_the_history_outlasts_a_restart_and_is_printed_exported_and_reopened(sce
 
     rows.last.get_by_text("Reopen").press("Enter")
     expect(page.locator("#card-id")).to_contain_text(alert.id)
+
+
+def test_the_report_and_the_table_tell_of_downtime_and_of_someone_never_seen(scene, serve, visit):
+    scene.watch.raise_by_hand()
+    scene.watch.close()
+    scene.time_s += 600
+    scene.start()
+    scene.fly(0.5)
+    console = serve(scene.watch)
+    (row,) = csv.DictReader(ask(console, "/incidents.csv").data.decode().splitlines())
+    assert [row[name] for name in ("last_seen", "last_seen_s", "confidence")] == ["", "", ""]
+    assert row["watch_down"] == "2027-01-15T08:00:00.500Z/2027-01-15T08:10:00.600Z"
+    assert b"watch not running 2027-01-15T08:00" in ask(console, "/incidents.gpx").data
+    report = visit(console.url)
+    report.goto(f"{console.url}report")
+    expect(report.locator("#downtime")).to_contain_text("2027-01-15 08:00:00 to 2027-01-15 08:10:00 (0:10:00)")
+    expect(report.locator("dl")).to_contain_text("Never seen by a camera")
+    expect(report.locator("dl")).to_contain_text("Watch not running")
+
+
+def test_the_report_has_words_for_every_kind_of_event():
+    assert set(HAPPENINGS) == set(EventKind)
 
 
 def test_the_search_plan_downloads_in_the_chosen_pattern(scene, page):

@@ -2,7 +2,7 @@
 
 import re
 
-from console.officer import close_as, drawn, eventually, heard
+from console.officer import answer, drawn, eventually, heard
 from playwright.sync_api import expect
 from scripted import metres_between
 
@@ -44,8 +44,8 @@ def test_a_person_falls_is_alarmed_followed_and_rescued(serve, visit):
 
         fly_until(RESCUE_S)
         expect(page.locator("#in-water")).to_have_text(re.compile(r"4[3-6] s"))
-        expect(page.locator("#alarm-count")).to_have_text("Acknowledged, still open")
-        close_as(page, "Rescued")
+        expect(page.locator("#alarm-count")).to_contain_text("1 person")
+        answer(page, "Rescued")
         expect(page.locator("#alarm-title")).to_have_text("No open alerts")
         fly_until(RESCUE_S + 4)
         assert [alert.state for alert in watch.alerts()] == [AlertState.RESCUED]

@@ -10,6 +10,7 @@ from yolo_bev_ros.console.access import Access, add_headers
 from yolo_bev_ros.console.commands import parse_command
 from yolo_bev_ros.console.downloads import Downloads
 from yolo_bev_ros.console.feed import Feed
+from yolo_bev_ros.console.pictures import Pictures
 from yolo_bev_ros.console.sockets import Sockets
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.console.video import Video
@@ -22,7 +23,7 @@ LARGEST_REQUEST_BYTES = 64 * 1024
 def build_app(station: Station, access: Access) -> web.Application:
     feed = Feed(station)
     sockets = Sockets(feed, Video(station.watch, station.settings), station.settings.max_clients)
-    downloads, handlers = Downloads(station), _Handlers(station, feed)
+    downloads, pictures, handlers = Downloads(station), Pictures(station.watch, feed), _Handlers(station, feed)
     app = web.Application(middlewares=(access.guard, _explain_refusals), client_max_size=LARGEST_REQUEST_BYTES)
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(sockets.close)
@@ -34,7 +35,8 @@ def build_app(station: Station, access: Access) -> web.Application:
             web.get("/live", sockets.live),
             web.get("/video", sockets.video),
             web.post("/command", handlers.command),
-            web.get("/alerts/{id}/picture.jpg", handlers.picture),
+            web.get("/alerts/{id}/picture.jpg", pictures.latest),
+            web.get(r"/alerts/{id}/sightings/{first:\d{1,9}}", pictures.page),
             web.get("/alerts/{id}/plan.{format:json|gpx|plan}", downloads.plan),
             web.get("/incidents.{format:geojson|gpx|csv}", downloads.incidents),
             web.get("/report", downloads.report),
@@ -71,14 +73,6 @@ class _Handlers:
         await asyncio.to_thread(command.run, self._station)
         self._feed.refresh()
         return web.Response(status=204)
-
-    async def picture(self, request: web.Request) -> web.Response:
-        alert = self._feed.alerts.get(request.match_info["id"])
-        if alert is None or not alert.chip_jpeg:
-            raise web.HTTPNotFound
-        return web.Response(
-            body=alert.chip_jpeg, content_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"}
-        )
 
     async def tile(self, request: web.Request) -> web.Response:
         chart, place = self._station.chart, [int(request.match_info[part]) for part in ("zoom", "column", "row")]

@@ -10,6 +10,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import AlertState, LatLon, Zone
 
 EDITING_ZONES = threading.Lock()  # two consoles must not undo each other's change
+LEAST_DELAY_S, LONGEST_DELAY_S = 3.0, 600.0
 
 
 class Command(BaseModel):
@@ -37,12 +38,23 @@ class Close(Command):
         station.watch.close_alert(self.id, AlertState(self.command))
 
 
-class Reopen(Command):
-    command: Literal["reopen"]
+class Answer(Command):
+    """A command that needs only the id of an alert or a possible contact. Each is the watch's method of that name."""
+
+    command: Literal["reopen", "someone_else", "undo", "select", "dismiss_possible", "raise_possible"]
     id: str
 
     def run(self, station: Station) -> None:
-        station.watch.reopen(self.id)
+        getattr(station.watch, self.command)(self.id)
+
+
+class SamePerson(Command):
+    command: Literal["same_person"]
+    id: str
+    other_id: str
+
+    def run(self, station: Station) -> None:
+        station.watch.same_person(self.id, self.other_id)
 
 
 class RaiseByHand(Command):
@@ -50,10 +62,14 @@ class RaiseByHand(Command):
     drill: bool = False
     ago_s: float = Field(0.0, ge=0)
     """A span, not a time, since the browser's clock may be wrong."""
+    pressed_s: float | None = None
+    """The page's reckoning of the watch's time. The ship sails on while a command waits for a stalled node or link."""
 
     def run(self, station: Station) -> None:
-        time_s = station.watch.situation().time_s - self.ago_s if self.ago_s else None
-        station.watch.raise_by_hand(drill=self.drill, time_s=time_s)
+        now_s = station.watch.situation().time_s
+        delay_s = 0.0 if self.pressed_s is None or not station.watch.origin.is_logged else now_s - self.pressed_s
+        ago_s = self.ago_s + (delay_s if LEAST_DELAY_S < delay_s < LONGEST_DELAY_S else 0.0)
+        station.watch.raise_by_hand(drill=self.drill, time_s=now_s - ago_s if ago_s else None)
 
 
 class Standby(Command):
@@ -96,7 +112,7 @@ class SetVideoAddress(Command):
         station.video_link.set_address(self.address.strip())
 
 
-AnyCommand = Acknowledge | Close | Reopen | RaiseByHand | Standby | AddZone | RemoveZone | SetVideoAddress
+AnyCommand = Acknowledge | Close | Answer | SamePerson | RaiseByHand | Standby | AddZone | RemoveZone | SetVideoAddress
 COMMANDS: TypeAdapter[AnyCommand] = TypeAdapter(Annotated[AnyCommand, Field(discriminator="command")])
 
 

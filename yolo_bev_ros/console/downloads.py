@@ -44,12 +44,12 @@ class Downloads:
         return alerts
 
     def _incidents(self, file_format: str, only_id: str | None) -> web.Response:
-        alerts = self._alerts(only_id)
+        alerts, downtime = self._alerts(only_id), self._watch.downtime()
         if file_format == "csv":
-            return _file("incidents", file_format, exports.alerts_csv(alerts))
+            return _file("incidents", file_format, exports.alerts_csv(alerts, downtime))
         tracks = [exports.alert_track(alert, self._watch.history(alert.id)) for alert in alerts]
         export = exports.alerts_gpx if file_format == "gpx" else exports.alerts_geojson
-        return _file("incidents", file_format, export(alerts, tracks))
+        return _file("incidents", file_format, export(alerts, tracks, downtime))
 
     def _plan(self, alert_id: str, file_format: str, pattern: str) -> web.Response:
         (alert,) = self._alerts(alert_id)

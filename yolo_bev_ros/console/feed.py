@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from yolo_bev_ros.console import views
 from yolo_bev_ros.console.station import Station
-from yolo_bev_ros.records import AlertEvent, AlertState, EventKind
+from yolo_bev_ros.records import Alert, AlertEvent, Check, Situation
 
 BEAT_S = 0.5
 SEARCHED_EVERY_S = 3.0
@@ -33,10 +33,11 @@ class Feed:
         self._beating: asyncio.Task[None] | None = None
         self._beat_now = asyncio.Event()
         self._open_changed = self._closed_changed = True
-        self._found_again: set[str] = set()
+        self._unsounded: dict[str, list[Alert]] = {}
+        """The possible and the dismissed contacts, by topic. Listeners hear nothing of them, so the beat reads them."""
         self._publish("setup", views.setup(station))
         station.watch.add_listener(self._hear)
-        self.alerts = {alert.id: alert for alert in station.watch.alerts()}
+        self._alerts = {alert.id: alert for alert in sorted(station.watch.alerts(), key=_closing_order)}
 
     async def messages(self) -> AsyncIterator[str]:
         """For one page."""
@@ -64,30 +65,30 @@ class Feed:
         """Shows the effect of a command without waiting for the beat."""
         self._beat_now.set()
 
+    def find(self, alert_id: str) -> Alert | None:
+        """An alert or a possible contact, as the pages were last told of it."""
+        unsounded = (each for listed in self._unsounded.values() for each in listed if each.id == alert_id)
+        return self._alerts.get(alert_id) or next(unsounded, None)
+
     def _hear(self, event: AlertEvent) -> None:
         """Runs on the watch's thread."""
         with suppress(RuntimeError):  # the console has stopped
             self._loop.call_soon_threadsafe(self._take, event)
 
     def _take(self, event: AlertEvent) -> None:
-        before = self.alerts.get(event.alert.id)
+        before = self._alerts.get(event.alert.id)
         if not event.alert.is_open:
-            self.alerts.pop(event.alert.id, None)  # so that the closed ones stand in the order of their closing
-        self.alerts[event.alert.id] = event.alert
-        if event.kind is EventKind.RESIGHTED:
-            self._found_again.add(event.alert.id)
-        elif event.alert.state is not AlertState.ACTIVE:
-            self._found_again.discard(event.alert.id)
+            self._alerts.pop(event.alert.id, None)  # so that the closed ones stand in the order of their closing
+        self._alerts[event.alert.id] = event.alert
         self._open_changed = True
         self._closed_changed |= not event.alert.is_open or (before is not None and not before.is_open)
         self._wake_readers()
 
     def _publish_alerts(self) -> None:
         if self._open_changed:
-            open_alerts = [alert for alert in self.alerts.values() if alert.is_open]
-            self._publish("alerts", [views.alert(alert, alert.id in self._found_again) for alert in open_alerts])
+            self._publish("alerts", [views.alert(alert) for alert in self._alerts.values() if alert.is_open])
         if self._closed_changed:
-            closed = [alert for alert in self.alerts.values() if not alert.is_open]
+            closed = [alert for alert in self._alerts.values() if not alert.is_open]
             self._publish("closed", [views.alert(alert) for alert in closed[-views.CLOSED_LISTED :]])
         self._open_changed = self._closed_changed = False
 
@@ -97,10 +98,14 @@ class Feed:
         try:
             while self._readers:
                 self._beat_now.clear()
-                situation = await asyncio.to_thread(self._station.watch.situation)
+                situation, dismissed, checks = await asyncio.to_thread(self._read)
                 stalled = clock.seconds_unchanged(situation.time_s) > STALLED_AFTER_S
-                self._publish("situation", views.situation(situation, self._station, stalled), even_if_same=True)
+                view = views.situation(situation, self._station, stalled, checks)
+                self._publish("situation", view, even_if_same=True)
+                self._publish_unsounded("possible", list(situation.possible_contacts))
+                self._publish_unsounded("dismissed", dismissed)
                 if time.monotonic() >= searched_due_s:
+                    self._publish("ship_track", await asyncio.to_thread(self._ship_track))
                     self._publish("searched", outlines := await asyncio.to_thread(self._searched))
                     searched_due_s = time.monotonic() + max(SEARCHED_EVERY_S, len(outlines) / OUTLINES_PER_S)
                 self._wake_readers()
@@ -108,6 +113,22 @@ class Feed:
                     await asyncio.wait_for(self._beat_now.wait(), BEAT_S)
         except Exception:
             log.exception("the console could not read the watch")
+
+    def _read(self) -> tuple[Situation, list[Alert], list[Check]]:
+        """The situation, the contacts that were dismissed last, and the checks that matter only to the page."""
+        watch, chart = self._station.watch, self._station.chart
+        situation, dismissed = watch.situation(), sorted(watch.possible_contacts(dismissed=True), key=_closing_order)
+        here = situation.ship or situation.drone
+        checks = [views.OFF_THE_CHART] if chart and here and not chart.covers(here) else []
+        return situation, dismissed[-views.CLOSED_LISTED :], checks
+
+    def _publish_unsounded(self, topic: str, contacts: list[Alert]) -> None:
+        if contacts != self._unsounded.get(topic):
+            self._unsounded[topic] = contacts
+            self._publish(topic, [views.alert(contact) for contact in contacts])
+
+    def _ship_track(self) -> views.Outline:
+        return views.outline(self._station.watch.ship_track())
 
     def _searched(self) -> list[views.Outline]:
         return [views.outline(corners) for corners in self._station.watch.searched_water()]
@@ -120,6 +141,11 @@ class Feed:
     def _wake_readers(self) -> None:
         for changed in self._readers:
             changed.set()
+
+
+def _closing_order(alert: Alert) -> float:
+    """A closed alert was last updated when it was closed. Open ones keep their order."""
+    return 0.0 if alert.is_open else alert.updated_s
 
 
 class _Stillness:

@@ -1,10 +1,9 @@
 """The printable incident report. It holds its pictures, so it can be saved as it stands."""
 
-import base64
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import TypeVar
 
 from aiohttp import web
 
@@ -12,31 +11,49 @@ from yolo_bev_ros import notation
 from yolo_bev_ros.console import views
 from yolo_bev_ros.console.pages import page
 from yolo_bev_ros.console.station import Station
+from yolo_bev_ros.outputs.exports.fields import Downtime, downtime_during
 from yolo_bev_ros.records import Alert, AlertEvent, EventKind
+from yolo_bev_ros.watch import Watch
 
-POSITIONS_LISTED = 10
+Item = TypeVar("Item")
+
+POSITIONS_LISTED, PICTURES_SHOWN = 10, 5
 HAPPENINGS = {
     EventKind.RAISED: "Alarm raised",
     EventKind.ACKNOWLEDGED: "Acknowledged",
+    EventKind.CLOSED: "Closed: {state}",
     EventKind.REOPENED: "Reopened",
-    EventKind.RESIGHTED: "Found again",
+    EventKind.RESIGHTED: "Seen again",
+    EventKind.RESTORED: "Restored after a restart",
+    EventKind.UPDATED: "{sight}",
+    EventKind.POSSIBLE: "Listed as a possible contact",
+    EventKind.DISMISSED: "Dismissed",
+    EventKind.SELECTED: "Selected for the datum and the search",
+    EventKind.SAME_PERSON: "Same person as {joined}",
+    EventKind.SOMEONE_ELSE: "Someone other than {ruled_out}",
+    EventKind.UNDONE: "Answer taken back",
 }
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One line of an alert's table."""
+
     time: str
     what: str
     alert: views.View
 
 
 def report_page(station: Station, alerts: Sequence[Alert]) -> web.Response:
-    incidents = [_incident(alert, station.watch.history(alert.id)) for alert in reversed(alerts)]
-    made = _utc(station.watch.situation().time_s)
-    return page("report.html", name=station.name, made=made, incidents=incidents)
+    """The report of those alerts, newest first, and of the times when the watch was not running."""
+    watch, downtime = station.watch, station.watch.downtime()
+    incidents = [_incident(watch, alert, downtime) for alert in reversed(alerts)]
+    made = _utc(watch.situation().time_s)
+    return page("report.html", name=station.name, made=made, incidents=incidents, downtime=_spans(downtime))
 
 
-def _incident(alert: Alert, history: Sequence[AlertEvent]) -> views.View:
+def _incident(watch: Watch, alert: Alert, downtime: Downtime) -> views.View:
+    history, sightings = watch.history(alert.id), watch.sightings(alert.id)
     # A closed alert's contact may be tracked on, aboard the rescue boat; the report ends where it was closed.
     if not alert.is_open:
         closed = next((event.alert for event in reversed(history) if event.kind is EventKind.CLOSED), alert)
@@ -44,10 +61,11 @@ def _incident(alert: Alert, history: Sequence[AlertEvent]) -> views.View:
     return {
         **views.alert(alert),
         "open": alert.is_open,
-        "jpeg_base64": base64.b64encode(alert.chip_jpeg).decode(),
+        "pictures": [{**views.sighting(seen), "time": _utc(seen.time_s)} for seen in _few(sightings, PICTURES_SHOWN)],
         "first_seen": _utc(alert.first_seen_s),
         "last_seen": _utc(alert.last_seen_s),
-        "lasted": timedelta(seconds=max(0, round(alert.updated_s - alert.first_seen_s))),
+        "lasted": _lasted(alert.first_seen_s, alert.updated_s),
+        "downtime": _spans(downtime_during(alert, downtime)),
         "entries": [Entry(_utc(event.time_s), _what(event), views.alert(event.alert)) for event in _thinned(history)],
     }
 
@@ -55,8 +73,21 @@ def _incident(alert: Alert, history: Sequence[AlertEvent]) -> views.View:
 def _thinned(history: Sequence[AlertEvent]) -> list[AlertEvent]:
     """Everything that was done, and a few of the positions between; the GPX and GeoJSON files hold them all."""
     positions = [index for index, event in enumerate(history) if event.kind is EventKind.UPDATED]
-    left_out = set(positions) - set(positions[:: max(1, math.ceil(len(positions) / POSITIONS_LISTED))])
+    left_out = set(positions) - set(_few(positions, POSITIONS_LISTED))
     return [event for index, event in enumerate(history) if index not in left_out]
+
+
+def _few(items: Sequence[Item], count: int) -> Sequence[Item]:
+    """At most that many, evenly spread, with the first and the last."""
+    return items if len(items) <= count else [items[step * (len(items) - 1) // (count - 1)] for step in range(count)]
+
+
+def _spans(downtime: Downtime) -> list[str]:
+    return [f"{_utc(from_s)} to {_utc(to_s)} ({_lasted(from_s, to_s)})" for from_s, to_s in downtime]
+
+
+def _lasted(from_s: float, to_s: float) -> timedelta:
+    return timedelta(seconds=max(0, round(to_s - from_s)))
 
 
 def _utc(time_s: float) -> str:
@@ -64,6 +95,10 @@ def _utc(time_s: float) -> str:
 
 
 def _what(event: AlertEvent) -> str:
-    if event.kind is EventKind.CLOSED:
-        return f"Closed: {views.STATES[event.alert.state].lower()}"
-    return HAPPENINGS.get(event.kind) or ("In view" if event.alert.in_view else "Predicted")
+    alert = event.alert
+    return HAPPENINGS[event.kind].format(
+        state=views.alert(alert)["state_text"].lower(),
+        sight="In view" if alert.in_view else "Predicted",
+        joined=", ".join(alert.joined),
+        ruled_out=", ".join(alert.ruled_out),
+    )

@@ -1,15 +1,18 @@
 """Records as the page wants them."""
 
+import base64
 import math
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from yolo_bev_ros import notation
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.geo.earth import Place, bearing_deg_of
+from yolo_bev_ros.outputs.exports.fields import was_seen
 from yolo_bev_ros.records import (
     Alert,
+    AlertSighting,
     AlertState,
     Check,
     Contact,
@@ -20,7 +23,6 @@ from yolo_bev_ros.records import (
     SearchPlan,
     Ship,
     Situation,
-    Vessel,
 )
 
 View = dict[str, Any]
@@ -31,11 +33,14 @@ STATES = {
     AlertState.ACKNOWLEDGED: "Acknowledged",
     AlertState.RESCUED: "Rescued",
     AlertState.FALSE_ALARM: "False alarm",
-    AlertState.JOINED: "Same person as another alert",
+    AlertState.JOINED: "Joined",
+    AlertState.POSSIBLE: "Possible contact",
+    AlertState.DISMISSED: "Possible contact, dismissed",
 }
 CLOSED_LISTED = 200
 GLINT_S = 1.0
 STALLED = Check("watch", Level.ERROR, "its clock has stopped, so nothing here is current")
+OFF_THE_CHART = Check("chart", Level.WARN, "the chart file does not cover this position")
 
 
 def setup(station: Station) -> View:
@@ -48,15 +53,21 @@ def setup(station: Station) -> View:
     }
 
 
-def alert(alert: Alert, found_again: bool = False) -> View:
+def alert(alert: Alert) -> View:
     return {
         "id": alert.id,
         "state": alert.state.value,
-        "state_text": STATES[alert.state],
+        "state_text": f"Same person as {alert.joined_to}" if alert.joined_to else STATES[alert.state],
         "test": f"TEST: {alert.origin.value}" if alert.is_test else "",
         "manual": alert.manual,
         "beacon": alert.beacon and str(alert.beacon),
-        "found_again": found_again,
+        "seen": was_seen(alert),
+        "selected": alert.selected,
+        "may_be": alert.may_be,
+        "ruled_out": alert.ruled_out,
+        "joined": alert.joined,
+        "joined_to": alert.joined_to,
+        "note": alert.note,
         "in_view": alert.in_view,
         "first_seen_s": alert.first_seen_s,
         "last_seen_s": alert.last_seen_s,
@@ -71,7 +82,16 @@ def alert(alert: Alert, found_again: bool = False) -> View:
     }
 
 
-def situation(now: Situation, station: Station, stalled: bool) -> View:
+def sighting(seen: AlertSighting) -> View:
+    return {
+        "alert_id": seen.alert_id,
+        "time_s": seen.time_s,
+        "camera": seen.camera_id,
+        "picture": f"data:image/jpeg;base64,{base64.b64encode(seen.chip_jpeg).decode()}",
+    }
+
+
+def situation(now: Situation, station: Station, stalled: bool, page_checks: Sequence[Check] = ()) -> View:
     return {
         "time_s": now.time_s,
         "origin": now.origin.value,
@@ -82,8 +102,11 @@ def situation(now: Situation, station: Station, stalled: bool) -> View:
         "standby": now.standby,
         "contacts": [_contact(contact) for contact in now.contacts if _is_charted(contact)],
         "vessels": [_vessel(vessel) for vessel in now.vessels],
-        "zones": [{"name": zone.name, "corners": outline(zone.corners)} for zone in now.zones],
-        "checks": [_check(check) for check in ((STALLED, *now.checks) if stalled else now.checks)],
+        "zones": [
+            {"name": zone.name, "corners": outline(zone.corners), "useless": zone.name in now.useless_zones}
+            for zone in now.zones
+        ],
+        "checks": [_check(check) for check in (*[STALLED] * stalled, *now.checks, *page_checks)],
         "video_address": station.video_link and station.video_link.address_shown,
     }
 
@@ -136,7 +159,15 @@ def _drone(pose: Pose) -> View:
 
 
 def _ship(ship: Ship) -> View:
-    return {**_place(ship), "heading_deg": ship.heading_deg, "heading": _bearing(ship.heading_deg)}
+    knots = ship.speed_mps / notation.KNOT_MPS
+    return {
+        **_place(ship),
+        "heading_deg": ship.heading_deg,
+        "heading": _bearing(ship.heading_deg),
+        "course_deg": ship.course_deg,
+        "speed_mps": round(ship.speed_mps, 2),
+        "course": None if ship.course_deg is None else f"{notation.bearing(ship.course_deg)} at {knots:.1f} kn",
+    }
 
 
 def _vessel(vessel: Vessel) -> View:
@@ -144,8 +175,8 @@ def _vessel(vessel: Vessel) -> View:
 
 
 def _is_charted(contact: Contact) -> bool:
-    """Alerts are sent by themselves."""
-    return contact.state is not ContactState.ALERTED and not is_glint(contact)
+    """Alerts and possible contacts are sent by themselves."""
+    return contact.state not in (ContactState.ALERTED, ContactState.POSSIBLE) and not is_glint(contact)
 
 
 def _contact(contact: Contact) -> View:

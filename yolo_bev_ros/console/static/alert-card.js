@@ -1,89 +1,82 @@
-// The alarm's heading, and the one alert that is shown in full.
-import { $, enable, setAttribute, setText, show } from "./dom.js";
+// The one alert that is shown in full.
+import { $, setAttribute, setText, show } from "./dom.js";
 import { command } from "./link.js";
-import { isActive, on, selectedAlert, state, update } from "./state.js";
+import { fillPortrait, showPictures } from "./pictures.js";
+import { settling } from "./presses.js";
+import { candidatesOf, isActive, nowFor, on, openAlert, selectedAlert, state, update, viewedAlert } from "./state.js";
 import { clock, duration } from "./time.js";
 
-const SETTLE_MS = 600; // a tap that was meant for the card before must not close this one
-const JUST_CLOSED_S = 300;
-let shown = { id: null, sinceMs: 0 };
+const card = settling();
 let activeBefore = new Set();
+let joiningId = null;
 
-const urgency = (alert) => (alert.test ? 0 : 2) + (isActive(alert) ? 1 : 0);
+const urgency = (alert) => 8 * !alert.test + 4 * isActive(alert) + 2 * (candidatesOf(alert).length > 0) + alert.selected;
+const mostUrgent = (alerts) => alerts.reduce((best, alert) => (!best || urgency(alert) > urgency(best) ? alert : best), null);
 
-/** The card stays with the officer's choice until it is closed, or something more urgent sounds. */
-on(["alerts"], ({ alerts }) => {
-  const current = selectedAlert();
-  const rivals = current ? alerts.filter((alert) => isActive(alert) && !activeBefore.has(alert.id)) : alerts;
-  const best = rivals.reduce((best, alert) => (!best || urgency(alert) > urgency(best) ? alert : best), current);
-  activeBefore = new Set(alerts.filter(isActive).map((alert) => alert.id));
-  if ((best?.id ?? null) !== state.selectedId) update({ selectedId: best?.id ?? null });
+/** The card stays with the officer's choice until that is closed, or another alert sounds. */
+on(["alerts"], ({ alerts, viewedId }) => {
+  const sounding = alerts.filter((alert) => isActive(alert) && !activeBefore.has(alert.id));
+  activeBefore = new Set(alerts.filter(isActive).map(({ id }) => id));
+  const newAlarm = mostUrgent(sounding);
+  const carriesOn = alerts.find((alert) => alert.joined.includes(viewedId)) ?? openAlert(joiningId);
+  // A page that has just opened shows a real alert before a drill.
+  const next = (viewedId && newAlarm) || (viewedAlert() ?? carriesOn ?? mostUrgent(alerts));
+  if ((next?.id ?? null) !== viewedId) update({ viewedId: next?.id ?? null });
+  if (newAlarm) update({ newAlarm });
 });
 
-on(["alerts", "lost", "situation"], ({ alerts, lost, situation }) => {
-  const [active, tests] = [alerts.filter(isActive).length, alerts.filter((alert) => alert.test).length];
-  const alarm = tests === alerts.length ? "TEST: MAN OVERBOARD" : "MAN OVERBOARD";
-  const title = alerts.length ? alarm : lost || !situation ? "Alerts unknown" : "No open alerts";
-  setAttribute($("alerts"), "data-state", active ? "active" : alerts.length ? "acknowledged" : "none");
-  setText($("alarm-title"), title);
-  setText($("alarm-count"), countText(alerts.length, active, tests));
-  setText($("acknowledge"), active > 1 ? `Acknowledge all ${active}` : active ? "Acknowledge" : "Acknowledged");
-  enable($("acknowledge"), active);
-});
+on(["newAlarm"], () => [window, $("alerts")].forEach((scrolled) => scrolled.scrollTo(0, 0)));
 
-function countText(open, active, tests) {
-  if (open < 2) return open ? (active ? "Not acknowledged" : "Acknowledged, still open") : "";
-  const ofWhich = tests && tests < open ? ` (${tests} test)` : "";
-  return `${open} alerts${ofWhich}, ${active ? `${active} not acknowledged` : "all acknowledged"}`;
-}
-
-on(["alerts", "selectedId", "situation", "lost"], ({ situation, lost }) => {
-  const alert = selectedAlert();
+on(["alerts", "viewedId", "situation", "lost"], ({ alerts, lost }) => {
+  const alert = viewedAlert();
   show($("card"), alert);
+  // The list above the card moves its buttons as it grows and shrinks.
+  card.note(alert && `${alert.id} ${candidatesOf(alert).map(({ id }) => id)} ${Math.min(alerts.length, 4)}`);
   if (!alert) return;
-  if (alert.id !== shown.id) shown = { id: alert.id, sinceMs: performance.now() };
-  const nowS = Math.max(alert.updated_s, situation?.time_s ?? 0);
+  setText($("card-id"), `Alert ${alert.id} · ${alert.manual ? "reported for" : "first seen"} ${clock(alert.first_seen_s)} UTC`);
   show($("card-test"), alert.test);
   setText($("card-test"), `${alert.test}. Not a real alert.`);
-  show($("picture"), alert.picture);
-  setAttribute($("picture"), "src", alert.picture);
-  setText($("no-picture"), alert.picture ? "" : alert.beacon ?? (alert.manual ? "Raised by hand" : "No picture"));
+  fillPortrait($("portrait"), alert);
+  show($("show-pictures"), alert.picture);
   setText($("bearing"), alert.bearing ?? "unknown");
   setText($("range"), alert.range ?? "unknown");
-  setText($("in-water"), duration(nowS - alert.first_seen_s));
+  setText($("in-water"), duration(nowFor(alert) - alert.first_seen_s));
   setText($("position"), alert.position ? alert.position.text.join("  ") : "NO POSITION");
   setText($("position-note"), positionNote(alert));
-  setText($("sighting"), lost ? `NOT CURRENT: as at ${clock(alert.updated_s)} UTC` : sighting(alert, nowS));
+  setText($("sighting"), lost ? `NOT CURRENT: as at ${clock(alert.updated_s)} UTC` : sighting(alert));
   setAttribute($("sighting"), "class", alert.in_view && !lost ? "good" : "caution");
-  setText($("card-id"), `Alert ${alert.id} · ${alert.manual ? "reported for" : "first seen"} ${clock(alert.first_seen_s)} UTC`);
+  setText($("card-note"), alert.note);
+  setText($("selection-text"), selection(alert));
+  setAttribute($("selection"), "data-selected", alert.selected);
+  show($("select"), !alert.selected && alert.position);
 });
 
-function positionNote({ position, drift, camera_bearing, manual, beacon }) {
+function positionNote({ position, drift, camera_bearing, manual }) {
   if (position) return `Within ${position.within} (95%)${drift ? ` · drift ${drift}` : ""}`;
   if (camera_bearing) return `Seen on a bearing of ${camera_bearing} from the drone.`;
-  if (beacon) return "It has given no position yet.";
   return manual ? "The ship's position at that time is not known." : "Seen in the video, but the place is not known.";
 }
 
-function sighting(alert, nowS) {
-  if (alert.in_view) return alert.found_again ? "FOUND AGAIN: in view of the drone" : "In view of the drone";
-  const unseen = alert.manual && !alert.picture ? "Not yet seen" : `Out of sight ${duration(nowS - alert.last_seen_s)}`;
+function sighting(alert) {
+  if (alert.in_view) return "In view of the drone";
+  const unseen = alert.seen ? `Out of sight ${duration(nowFor(alert) - alert.last_seen_s)}` : "Not yet seen";
   return alert.position ? `${unseen}: position predicted` : unseen;
 }
 
-// An alert never just vanishes, whoever closed it.
-on(["closed", "situation"], ({ closed, situation }) => {
-  const alert = closed.at(-1);
-  show($("just-closed"), alert && situation && situation.time_s - alert.updated_s < JUST_CLOSED_S);
-  if (alert) setText($("just-closed-text"), `${alert.state_text}: alert ${alert.id}, ${clock(alert.updated_s)} UTC`);
-});
-
-function close(outcome, event) {
-  if (event.detail > 1 || performance.now() - shown.sinceMs < SETTLE_MS) return;
-  command(outcome, { id: shown.id });
+function selection(alert) {
+  if (alert.selected) return "SELECTED: the datum and the plan are for this alert";
+  return selectedAlert() ? `Not selected: the datum and the plan are for ${selectedAlert().id}` : "No datum and no plan";
 }
 
-$("acknowledge").onclick = () => command("acknowledge", { ids: [...activeBefore] });
-$("rescued").onclick = (event) => close("rescued", event);
-$("false-alarm").onclick = (event) => close("false_alarm", event);
-$("undo").onclick = () => command("reopen", { id: state.closed.at(-1).id });
+/** Sends a command about the alert on the card, unless the press was meant for the card before. */
+export async function answer(name, details = {}) {
+  if (!card.isSettled()) return;
+  joiningId = details.other_id ?? null;
+  await command(name, { id: state.viewedId, ...details });
+  joiningId = null;
+}
+
+$("rescued").onclick = () => answer("rescued");
+$("false-alarm").onclick = () => answer("false_alarm");
+$("select").onclick = () => answer("select");
+$("show-pictures").onclick = $("portrait").onclick = () => viewedAlert().picture && showPictures(state.viewedId);

@@ -29,10 +29,10 @@ export function setRows(list, templateId, items, keyOf, fill) {
   });
 }
 
+/** Calls act(key, button) when a button in one of the list's rows is pressed. */
 export function onRowButton(list, act) {
-  list.addEventListener("click", (event) => {
-    const row = event.target.closest("button")?.closest("li");
-    // The second click of a pair would land on whichever row has moved up.
-    if (row && event.detail < 2) act(row.dataset.key);
+  list.addEventListener("click", ({ target }) => {
+    const button = target.closest("button");
+    if (button) act(button.closest("li").dataset.key, button);
   });
 }

@@ -12,6 +12,9 @@ const nameOf = (check) => sentence(check.name.replaceAll("_", " "));
 const listed = (checks) => checks.map((check) => `${nameOf(check)}: ${check.message}`).join(" · ");
 const atLevel = (level) => state.situation?.checks.filter((check) => check.level === level) ?? [];
 
+const shipText = ({ text, heading, course }) =>
+  [text.join("  "), heading && `heading ${heading}`, course && `course ${course}`].filter(Boolean).join(" · ");
+
 export const cameraLost = () => atLevel("error").some((check) => check.name === "camera");
 
 function summary({ situation, lost }) {
@@ -38,7 +41,7 @@ on(["situation", "lost"], () => {
 
 on(["situation"], ({ situation: { drone, ship } }) => {
   setText($("drone-fix"), drone ? `${drone.text.join("  ")} · height ${drone.height}` : "No position");
-  setText($("ship-fix"), ship ? ship.text.join("  ") + (ship.heading ? ` · heading ${ship.heading}` : "") : "No position");
+  setText($("ship-fix"), ship ? shipText(ship) : "No position");
   setRows($("checks"), "check-row", LEVELS.flatMap(atLevel), (check) => check.name, (row, check) => {
     setAttribute(row, "data-level", check.level);
     setAttribute(row, "title", check.message);

@@ -1,10 +1,10 @@
 // The line to the node: news comes in on a WebSocket, commands go out as requests.
-import { $, setText, show } from "./dom.js";
+import { refuse, tell, withdrawRefusal } from "./notices.js";
 import { state, update } from "./state.js";
 
 const SILENT_FOR_MS = 3000; // the node sends the situation twice a second
 const RETRY_MS = 1000;
-const COMMAND_TIMEOUT_MS = 5000;
+const COMMAND_LATE_MS = 2000;
 const TOO_MANY_PAGES = 1013;
 const NOT_HEARD = "Nothing on this page is current, and no new alarm can reach it. Trying again.";
 
@@ -45,24 +45,26 @@ async function signInIfAsked() {
 
 /** Resolves to whether the node did it. If it did not, the page says why. */
 export async function command(name, details = {}) {
+  let isLate = false;
+  // The request is never given up: a node that was only paused will still carry it out.
+  const lateness = setTimeout(() => {
+    isLate = true;
+    refuse("Not confirmed yet: waiting for the node.", name);
+  }, COMMAND_LATE_MS);
   try {
     const answer = await fetch("command", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ command: name, ...details }),
-      signal: AbortSignal.timeout(COMMAND_TIMEOUT_MS),
     });
-    refuse(answer.ok ? "" : `Not done: ${answer.status === 400 ? await answer.text() : answer.statusText}`);
+    if (answer.ok) withdrawRefusal(name);
+    else refuse(`Not done: ${answer.status === 400 ? await answer.text() : answer.statusText}`, name);
+    if (answer.ok && isLate) tell("The node has answered: done.");
     return answer.ok;
   } catch {
-    refuse("Not confirmed: the node did not answer.");
+    refuse("Not confirmed: the node did not answer.", name);
     return false;
+  } finally {
+    clearTimeout(lateness);
   }
 }
-
-function refuse(text) {
-  setText($("refusal-text"), text);
-  show($("refusal"), text);
-}
-
-$("refusal-close").onclick = () => refuse("");

@@ -1,7 +1,10 @@
 // Each module attaches itself to its part of the page.
 import "./alarm.js";
+import "./banner.js";
 import "./alert-card.js";
 import "./alert-list.js";
+import "./who-is-who.js";
+import "./possible.js";
 import "./chart/zones.js";
 import "./chart/marks.js";
 import "./chart/backdrop.js";

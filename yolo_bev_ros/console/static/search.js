@@ -1,12 +1,12 @@
-// The search plan for the alert on the card, and its downloads.
+// The search plan for the selected alert, and its downloads.
 import { $, setAttribute, setText, show } from "./dom.js";
-import { on, selectedAlert, state, update } from "./state.js";
+import { on, selectedAlert, update } from "./state.js";
 
 const REFRESH_MS = 3000;
 let asked = { address: null, atMs: 0 };
 let pattern = ""; // the watch's own, until the officer chooses
 
-const address = (format) => `alerts/${state.selectedId}/plan.${format}?pattern=${pattern}`;
+const address = (format) => `alerts/${selectedAlert()?.id}/plan.${format}?pattern=${pattern}`;
 
 async function refresh() {
   const wanted = selectedAlert()?.position ? address("json") : null;
@@ -16,7 +16,7 @@ async function refresh() {
   if (wanted === asked.address) update({ plan });
 }
 
-on(["situation", "selectedId"], refresh);
+on(["situation", "alerts"], refresh);
 $("pattern").onchange = ({ target }) => {
   pattern = target.value;
   refresh();

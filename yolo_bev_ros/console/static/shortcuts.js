@@ -8,3 +8,5 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   button.click();
 });
+
+addEventListener("keydown", ({ key }) => key === "Escape" && document.querySelector("dialog[open]")?.close());

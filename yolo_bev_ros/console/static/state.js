@@ -4,11 +4,16 @@ export const state = {
   setup: null,
   alerts: [],
   closed: [],
+  possible: [],
+  dismissed: [],
   situation: null,
   searched: [],
+  ship_track: [],
   // The page's own.
   lost: null, // why the node is not heard, if it is not
-  selectedId: null,
+  viewedId: null, // the alert on the card; looking at one tells the node nothing
+  newAlarm: null, // the alert that began to sound last
+  tappedPossibleId: null,
   plan: null,
   faultSounding: false,
   mutedWhileLost: false,
@@ -35,4 +40,10 @@ export function update(changes) {
 }
 
 export const isActive = (alert) => alert.state === "active";
-export const selectedAlert = () => state.alerts.find((alert) => alert.id === state.selectedId);
+export const openAlert = (id) => state.alerts.find((alert) => alert.id === id);
+export const viewedAlert = () => openAlert(state.viewedId);
+/** The one that the datum and the search plan are for, on every console. */
+export const selectedAlert = () => state.alerts.find((alert) => alert.selected);
+/** The missing people whom an alert may be, while the officer has not answered. */
+export const candidatesOf = (alert) => alert.may_be.map(openAlert).filter(Boolean);
+export const nowFor = (alert) => Math.max(alert.updated_s, state.situation?.time_s ?? 0);

@@ -7,20 +7,20 @@ from itertools import pairwise
 from typing import Any
 
 from yolo_bev_ros.notation import iso_time
-from yolo_bev_ros.outputs.exports.fields import alert_fields, lat_lon, track_fields
+from yolo_bev_ros.outputs.exports.fields import Downtime, Value, alert_fields, lat_lon, track_fields
 from yolo_bev_ros.outputs.exports.tracks import Track
 from yolo_bev_ros.records import Alert
 
 
-def alerts_geojson(alerts: Iterable[Alert], tracks: Iterable[Track] = ()) -> str:
-    features = [*map(_alert_feature, alerts), *(_track_feature(track) for track in tracks if track.points)]
+def alerts_geojson(alerts: Iterable[Alert], tracks: Iterable[Track] = (), downtime: Downtime = ()) -> str:
+    features = [_alert_feature(alert_fields(alert, downtime)) for alert in alerts]
+    features += [_track_feature(track) for track in tracks if track.points]
     return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False) + "\n"
 
 
-def _alert_feature(alert: Alert) -> dict[str, Any]:
-    fields = alert_fields(alert)
+def _alert_feature(fields: dict[str, Value]) -> dict[str, Any]:
     point = {"type": "Point", "coordinates": [fields["longitude"], fields["latitude"]]}
-    return {"type": "Feature", "geometry": point if alert.position else None, "properties": fields}
+    return {"type": "Feature", "geometry": None if fields["latitude"] is None else point, "properties": fields}
 
 
 def _track_feature(track: Track) -> dict[str, Any]:

@@ -5,16 +5,20 @@ from collections.abc import Iterable
 from gpxpy.gpx import GPX, GPXRoute, GPXRoutePoint, GPXTrack, GPXTrackPoint, GPXTrackSegment, GPXWaypoint
 
 from yolo_bev_ros.notation import utc
-from yolo_bev_ros.outputs.exports.fields import DEGREE_DECIMALS, alert_fields, lat_lon, marked, track_fields
+from yolo_bev_ros.outputs.exports.fields import DEGREE_DECIMALS, Downtime, alert_fields, lat_lon, marked, track_fields
 from yolo_bev_ros.outputs.exports.tracks import Track
 from yolo_bev_ros.records import Alert, LatLon, Origin, SearchPlan
 
+REMARKS = {"may_be": "may be {}", "joined_to": "same person as {}", "note": "{}", "watch_down": "watch not running {}"}
 
-def alerts_gpx(alerts: Iterable[Alert], tracks: Iterable[Track] = ()) -> str:
+
+def alerts_gpx(alerts: Iterable[Alert], tracks: Iterable[Track] = (), downtime: Downtime = ()) -> str:
     """A waypoint must have a position, so an alert with none is named in the file's description."""
     document, unplaced = GPX(), []
     for alert in alerts:
-        name, status = str(alert_fields(alert)["name"]), f"{alert.origin.value}, {alert.state.value}"
+        fields = alert_fields(alert, downtime)
+        remarks = [words.format(fields[key]) for key, words in REMARKS.items() if fields[key]]
+        name, status = str(fields["name"]), ", ".join((alert.origin.value, alert.state.value, *remarks))
         if alert.position is None:
             unplaced.append(f"{name} ({status}) has no position.")
             continue

@@ -8,6 +8,7 @@ from yolo_bev_ros.outputs.exports.fields import (
     ALERT_FIELDS,
     POINT_FIELDS,
     TRACK_FIELDS,
+    Downtime,
     Value,
     alert_fields,
     point_fields,
@@ -19,8 +20,8 @@ from yolo_bev_ros.records import Alert
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def alerts_csv(alerts: Iterable[Alert]) -> str:
-    return _table(ALERT_FIELDS, map(alert_fields, alerts))
+def alerts_csv(alerts: Iterable[Alert], downtime: Downtime = ()) -> str:
+    return _table(ALERT_FIELDS, (alert_fields(alert, downtime) for alert in alerts))
 
 
 def tracks_csv(tracks: Iterable[Track]) -> str:

@@ -1,6 +1,6 @@
 // What moves: ship, drone, camera footprint, contacts, alerts and the search plan; and the zones.
 import { $ } from "../dom.js";
-import { isActive, selectedAlert, state } from "../state.js";
+import { isActive, selectedAlert, state, viewedAlert } from "../state.js";
 import { layer } from "./pen.js";
 
 const DRIFT_SHOWN_S = 180;
@@ -8,10 +8,12 @@ const SHIP = "M0 -17 C6 -10 7 -4 7 2 V14 H-7 V2 C-7 -4 -6 -10 0 -17Z";
 const DRONE = "M0 -11 L8 9 L0 4 L-8 9Z";
 const VESSEL = "M0 -9 L5 7 H-5Z";
 const ARROWHEAD = "M0 0 L5 10 H-5Z";
+const DIAMOND = "M0 -7 L7 0 L0 7 L-7 0Z";
+const POSSIBLE_LABELS = 12;
 const CROSS = "M-14 0 H14 M0 -14 V14";
 
-layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
-  const { situation, alerts, plan, draftZone } = state;
+layer($("marks"), ["situation", "alerts", "possible", "ship_track", "viewedId", "plan", "draftZone"], (pen) => {
+  const { situation, alerts, possible, plan, draftZone } = state;
   if (!situation) return;
   const selected = selectedAlert();
   situation.zones.forEach((zone) => drawZone(pen, zone));
@@ -20,20 +22,27 @@ layer($("marks"), ["situation", "selectedId", "plan", "draftZone"], (pen) => {
   if (plan && plan.alert_id === selected?.id) pen.route(plan.waypoints, { stroke: selected.in_view ? "plan-faint" : "plan", dash: [8, 4] });
   if (situation.ship && selected?.position) pen.route([situation.ship.at, selected.position.at], { stroke: "quiet", width: 1, dash: [2, 4] });
   situation.vessels.forEach((vessel) => drawCraft(pen, vessel, VESSEL, "quiet"));
-  if (situation.ship) drawCraft(pen, situation.ship, SHIP, "ink");
+  if (situation.ship) drawShip(pen, situation.ship);
   if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view");
   situation.contacts.filter((contact) => contact.position).forEach((contact) => drawContact(pen, contact));
-  alerts.filter((alert) => alert.position && alert !== selected).forEach((alert) => drawAlert(pen, alert));
+  possible.filter((contact) => contact.position).forEach((contact) => drawPossible(pen, contact));
+  alerts.filter((alert) => alert.position && alert !== selected).forEach((alert) => drawAlert(pen, alert, alert === viewedAlert() && "person-fill"));
   if (selected?.position) drawSelected(pen, selected);
   if (draftZone) drawDraft(pen, draftZone);
   drawLabels(pen, situation, selected);
 });
 
 /** The most needed come first, and so get the room. */
-function drawLabels(pen, { ship, drone, contacts, vessels }, alert) {
-  if (alert?.position) pen.label(pen.pixel(alert.position.at), `${alert.test ? "TEST " : ""}MOB ${alert.id}`, "person", 14);
+function drawLabels(pen, { ship, drone, contacts }, selected) {
+  for (const alert of new Set([selected, viewedAlert()])) {
+    const words = `${alert?.test ? "TEST " : ""}MOB ${alert?.id}${alert?.selected && state.alerts.length > 1 ? ", selected" : ""}`;
+    if (alert?.position) pen.label(pen.pixel(alert.position.at), words, "person", 14);
+  }
   if (ship) pen.label(pen.pixel(ship.at), "Ship", "ink", 17);
   if (drone) pen.label(pen.pixel(drone.at), "Drone", "view", 12);
+  for (const { id, position } of state.possible.slice(-POSSIBLE_LABELS)) {
+    if (position) pen.label(pen.pixel(position.at), `Possible ${id}`, "caution", 9);
+  }
   for (const kind of ["suppressed", "object", "muted"]) {
     for (const { name, position } of contacts.filter((contact) => contact.state === kind && contact.position)) {
       const words = { suppressed: "suppressed", muted: "closed", object: name.replaceAll("_", " ") }[kind];
@@ -43,16 +52,31 @@ function drawLabels(pen, { ship, drone, contacts, vessels }, alert) {
   for (const { at, name } of vessels) pen.label(pen.pixel(at), name, "quiet", 11);
 }
 
-function drawZone(pen, { name, corners }) {
-  pen.route(corners, { fill: "zone-fill", stroke: "zone", dash: [6, 3] }, true);
+function drawZone(pen, { name, corners, useless }) {
+  pen.route(corners, { fill: !useless && "zone-fill", stroke: "zone", dash: [6, 3] }, true);
   const [x, y] = corners.map((corner) => pen.pixel(corner)).reduce((top, pixel) => (pixel[1] < top[1] ? pixel : top));
-  pen.text([x, y - 10], `No alarms: ${name}`, "zone", "center");
+  pen.text([x, y - 10], `${useless ? "Too small, still alarms" : "No alarms"}: ${name}`, "zone", "center");
 }
 
 function drawDraft(pen, corners) {
   pen.route(corners, { fill: "zone-fill", stroke: "zone", width: 2 }, true);
   corners.forEach((corner) => pen.circle(pen.pixel(corner), 5, { fill: "zone" }));
   pen.symbol([pen.size.x / 2, pen.size.y / 2], CROSS, 0, { stroke: "ink" });
+}
+
+/** With no compass, the hull points along her course. */
+function drawShip(pen, { at, heading_deg: headingDeg, course_deg: courseDeg, speed_mps: speedMps }) {
+  pen.route([...state.ship_track, at], { stroke: "track", width: 2 });
+  const courseRad = (courseDeg * Math.PI) / 180;
+  if (courseDeg !== null) drawDrift(pen, pen.pixel(at), [speedMps * Math.sin(courseRad), speedMps * Math.cos(courseRad)], "quiet");
+  drawCraft(pen, { at, heading_deg: headingDeg ?? courseDeg }, SHIP, "ink");
+}
+
+function drawPossible(pen, { position }) {
+  const pixel = pen.pixel(position.at);
+  pen.ellipse(position, { stroke: "graticule", width: 1 });
+  pen.symbol(pixel, DIAMOND, 0, { fill: "possible", stroke: "sea" });
+  pen.keepClear(pixel, 7);
 }
 
 function drawCraft(pen, { at, heading_deg: headingDeg }, shape, colour) {

@@ -1,6 +1,6 @@
 // Which part of the sea the chart shows. It moves only when it must, and not at all once the officer has moved it.
 import { $, enable, press, show } from "../dom.js";
-import { on, selectedAlert, state, update } from "../state.js";
+import { on, state, update, viewedAlert } from "../state.js";
 import { map, near } from "./map.js";
 
 const LEAST_SPAN_M = 150;
@@ -11,15 +11,15 @@ let following = "all";
 let fitting = false;
 
 function places() {
-  const { situation, alerts, plan } = state;
-  const selected = selectedAlert();
+  const { situation, alerts, possible, plan } = state;
+  const viewed = viewedAlert();
   const around = ({ position }) => (position ? [[position.at, 2 * position.ellipse[0]]] : []);
-  if (following === "alert" && selected?.position) {
-    const route = plan?.alert_id === selected.id && !selected.in_view ? plan.waypoints : [];
-    return [...around(selected), ...route.map((at) => [at, 0])];
+  if (following === "alert" && viewed?.position) {
+    const route = plan?.alert_id === viewed.id && !viewed.in_view ? plan.waypoints : [];
+    return [...around(viewed), ...route.map((at) => [at, 0])];
   }
   const craft = [situation?.drone, situation?.ship].filter(Boolean);
-  return [...alerts.flatMap(around), ...craft.map(({ at }) => [at, 0])];
+  return [...[...alerts, ...possible].flatMap(around), ...craft.map(({ at }) => [at, 0])];
 }
 
 function fit(always) {
@@ -43,15 +43,11 @@ export function follow(what) {
   fit(true);
 }
 
-let known = new Set();
-on(["alerts"], ({ alerts }) => {
-  // Someone new in the water must not be off the edge of a chart that was left zoomed in.
-  if (alerts.some((alert) => !known.has(alert.id)) && !state.draftZone) follow("all");
-  else if (following === "alert" && !alerts.length) follow("all");
-  known = new Set(alerts.map((alert) => alert.id));
-});
-on(["situation", "selectedId"], () => {
-  enable($("fit-alert"), selectedAlert()?.position);
+// Someone new in the water must not be off the edge of a chart that was left zoomed in.
+on(["newAlarm"], () => follow("all"));
+on(["alerts"], ({ alerts }) => following === "alert" && !alerts.length && follow("all"));
+on(["situation", "viewedId"], () => {
+  enable($("fit-alert"), viewedAlert()?.position);
   fit(false);
 });
 
@@ -59,8 +55,9 @@ map.on("dragstart zoomstart", () => fitting || follow(null));
 map.on("keydown", ({ originalEvent }) => originalEvent.key.startsWith("Arrow") && follow(null));
 map.on("click", ({ containerPoint }) => {
   const distancePx = (alert) => map.latLngToContainerPoint(near(alert.position.at)).distanceTo(containerPoint);
-  const [nearest] = state.alerts.filter((alert) => alert.position).sort((a, b) => distancePx(a) - distancePx(b));
-  if (nearest && distancePx(nearest) < TAP_RADIUS_PX && !state.draftZone) update({ selectedId: nearest.id });
+  const [nearest] = [...state.alerts, ...state.possible].filter((alert) => alert.position).sort((a, b) => distancePx(a) - distancePx(b));
+  if (!nearest || distancePx(nearest) > TAP_RADIUS_PX || state.draftZone) return;
+  update(state.alerts.includes(nearest) ? { viewedId: nearest.id } : { tappedPossibleId: nearest.id });
 });
 
 $("fit-all").onclick = () => follow("all");

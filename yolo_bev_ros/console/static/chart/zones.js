@@ -15,11 +15,27 @@ function unusedName() {
   for (let number = 1; ; number++) if (!names.has(`Zone ${number}`)) return `Zone ${number}`;
 }
 
+let interrupted = []; // the corners that a new alarm found unsaved
+
+function closeEditor() {
+  if (!state.draftZone) return;
+  update({ draftZone: null });
+  follow("all");
+}
+
 $("show-zones").onclick = () => {
-  update({ draftZone: state.draftZone ? null : [] });
-  follow(state.draftZone ? null : "all");
-  if (state.draftZone) $("chart").focus();
+  if (state.draftZone) return closeEditor();
+  update({ draftZone: interrupted });
+  interrupted = [];
+  follow(null);
+  $("chart").focus();
 };
+$("zone-close").onclick = closeEditor;
+addEventListener("keydown", ({ key }) => key === "Escape" && closeEditor(), true);
+on(["newAlarm"], ({ draftZone }) => {
+  interrupted = draftZone ?? interrupted;
+  closeEditor();
+});
 map.on("click", ({ latlng }) => addCorner(latlng));
 map.on("keydown", ({ originalEvent }) => originalEvent.key === "Enter" && addCorner(map.getCenter()));
 $("zone-undo").onclick = () => update({ draftZone: state.draftZone.slice(0, -1) });
@@ -28,7 +44,8 @@ $("zones").onsubmit = async (event) => {
   event.preventDefault();
   if (await command("add_zone", { name: $("zone-name").value.trim() || unusedName(), corners: state.draftZone })) {
     $("zones").reset();
-    update({ draftZone: state.draftZone && [] });
+    interrupted = [];
+    closeEditor();
   }
 };
 
@@ -41,8 +58,10 @@ on(["draftZone"], ({ draftZone }) => {
 
 on(["situation"], ({ situation: { zones } }) => {
   setText($("show-zones"), zones.length ? `Zones (${zones.length})` : "Zones");
-  const names = [...new Set(zones.map((zone) => zone.name))];
-  setRows($("zone-list"), "zone-row", names, String, (row, name) => setText(row.firstChild, name));
+  const named = [...new Map(zones.map((zone) => [zone.name, zone])).values()];
+  setRows($("zone-list"), "zone-row", named, (zone) => zone.name, (row, { name, useless }) => {
+    setText(row.firstChild, useless ? `${name} (useless: too small, people there still alarm)` : name);
+  });
 });
 
 onRowButton($("zone-list"), (name) => command("remove_zone", { name }));
