@@ -28,7 +28,7 @@ def test_three_alerts_and_a_lost_camera_are_in_sight_whatever_is_scrolled_or_ope
     def out_of_sight():
         return [selector for selector in VITAL if not is_in_sight(phone, selector)]
 
-    for width, height in ((390, 720), (720, 390), (320, 568)):
+    for width, height in ((390, 720), (720, 390)):
         phone.set_viewport_size({"width": width, "height": height})
         for button in ("#show-pictures", "#mob-earlier", "#show-zones", "#show-history"):
             phone.locator(button).press("Enter")

@@ -91,7 +91,7 @@ def test_looking_at_an_alert_does_not_select_it_and_its_note_is_shown(scene, pag
 def test_a_possible_contact_is_silent_until_raised_and_dismissing_it_can_be_undone(scene, page):
     page.locator("h1").click()
     scene.things = [Thing(0, 5, score=0.6)]
-    scene.fly(0.8)
+    scene.fly(1.5)
     scene.things = []
     scene.fly(3)
     (contact,) = scene.watch.possible_contacts()

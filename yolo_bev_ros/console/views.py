@@ -23,6 +23,7 @@ from yolo_bev_ros.records import (
     SearchPlan,
     Ship,
     Situation,
+    Vessel,
 )
 
 View = dict[str, Any]

@@ -51,9 +51,10 @@ on(["alerts", "viewedId", "situation", "lost"], ({ alerts, lost }) => {
   show($("select"), !alert.selected && alert.position);
 });
 
-function positionNote({ position, drift, camera_bearing, manual }) {
+function positionNote({ position, drift, camera_bearing, manual, beacon }) {
   if (position) return `Within ${position.within} (95%)${drift ? ` · drift ${drift}` : ""}`;
   if (camera_bearing) return `Seen on a bearing of ${camera_bearing} from the drone.`;
+  if (beacon) return "It has given no position yet.";
   return manual ? "The ship's position at that time is not known." : "Seen in the video, but the place is not known.";
 }
 

@@ -13,7 +13,7 @@ on(["alerts", "possible", "lost", "situation"], ({ alerts, possible, lost, situa
   const parts = [
     alerts.length && people(real.length ? real : alerts),
     real.length && real.length < alerts.length && counted(alerts.length - real.length, "test"),
-    possible.length && counted(possible.length, "possible contact"),
+    possible.length && counted(possible.length, "possible contact").replace(" ", "\u00a0"),
   ];
   setText($("alarm-count"), parts.filter(Boolean).join(" · "));
   setText($("acknowledge"), active > 1 ? `Acknowledge all ${active}` : active ? "Acknowledge" : "Acknowledged");
@@ -26,7 +26,7 @@ function people(alerts) {
   const [most, unanswered] = [alerts.length, alerts.filter((alert) => candidatesOf(alert).length).length];
   const least = Math.max(1, most - unanswered);
   if (least === most) return counted(most, "person", "people");
-  return `${least} ${most - least > 1 ? "to" : "or"} ${most} people (${unanswered} to answer)`;
+  return `${least} ${most - least > 1 ? "to" : "or"} ${most} people (${unanswered}\u00a0to\u00a0answer)`;
 }
 
 $("acknowledge").onclick = () => command("acknowledge", { ids: state.alerts.filter(isActive).map(({ id }) => id) });

@@ -8,10 +8,10 @@ import { counted } from "./wording.js";
 let gallery = null;
 
 /** Fills an element of the class "portrait" with the picture, or with why there is none. */
-export function fillPortrait(portrait, { picture, manual }) {
+export function fillPortrait(portrait, { picture, manual, beacon }) {
   show(portrait.firstChild, picture);
   setAttribute(portrait.firstChild, "src", picture);
-  setText(portrait.lastChild, picture ? "" : manual ? "Raised by hand: no picture" : "No picture");
+  setText(portrait.lastChild, picture ? "" : beacon ?? (manual ? "Raised by hand: no picture" : "No picture"));
 }
 
 export function showPictures(id) {

@@ -12,7 +12,7 @@ on(["alerts", "viewedId", "situation"], () => {
   const candidates = candidatesOf(alert);
   show($("question"), candidates.length);
   show($("false-alarm"), !candidates.length);
-  setText($("question-title"), `May be ${candidates.map(({ id }) => id).join(" or ")}. Is it the same person?`);
+  setText($("question-title"), `May be ${candidates.map(({ id }) => id).join(" or ")}. Same person?`);
   setRows($("candidates"), "candidate-row", candidates, ({ id }) => id, (row, candidate) => {
     const [missing, found] = row.querySelectorAll("figure");
     fillFigure(missing, candidate, candidate.id);
@@ -33,9 +33,9 @@ function fillFigure(figure, alert, name) {
   setText(figure.lastChild, `${name}\n${lastSeen(alert)}`);
 }
 
-function separation({ position }, { id, position: expected }) {
+function separation({ position }, { position: expected }) {
   if (!position || !expected) return "The two cannot be compared by position.";
-  return `${Math.round(L.latLng(position.at).distanceTo(expected.at))} m from where ${id} should be (within ${expected.within}).`;
+  return `${Math.round(L.latLng(position.at).distanceTo(expected.at))} m from where expected (within ${expected.within})`;
 }
 
 function answersAbout({ id, joined, ruled_out: ruledOut }) {

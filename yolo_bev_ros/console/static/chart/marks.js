@@ -33,7 +33,7 @@ layer($("marks"), ["situation", "alerts", "possible", "ship_track", "viewedId", 
 });
 
 /** The most needed come first, and so get the room. */
-function drawLabels(pen, { ship, drone, contacts }, selected) {
+function drawLabels(pen, { ship, drone, contacts, vessels }, selected) {
   for (const alert of new Set([selected, viewedAlert()])) {
     const words = `${alert?.test ? "TEST " : ""}MOB ${alert?.id}${alert?.selected && state.alerts.length > 1 ? ", selected" : ""}`;
     if (alert?.position) pen.label(pen.pixel(alert.position.at), words, "person", 14);

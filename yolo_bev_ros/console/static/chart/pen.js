@@ -91,13 +91,14 @@ class Pen {
     this.paint(path, style);
   }
 
-  /** Text beside a mark, on the first side that is clear of earlier labels and marks; none if no side is. */
+  /** Text beside a mark, on the first side that is on the chart and clear of earlier labels and marks; none if no side is. */
   label([x, y], words, ink, gapPx) {
     const half = L.point(this.context.measureText(words).width / 2 + 2, 8);
     const [across, down] = [gapPx + half.x, gapPx + half.y];
     const box = [[0, -down], [0, down], [across, 0], [-across, 0]]
       .map((offset) => L.point(x, y).add(offset))
       .map((centre) => L.bounds(centre.subtract(half), centre.add(half)))
+      .filter((box) => box.min.x >= 0 && box.max.x <= this.size.x)
       .find((box) => !this.labelled.some((other) => other.overlaps(box)));
     if (!box) return;
     this.labelled.push(box);
