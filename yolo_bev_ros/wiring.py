@@ -1,6 +1,6 @@
 """Connects a watch to the ship's equipment and the console, in the same way for the node, replay and evaluate."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ class Installation:
         self,
         settings: Settings,
         origin: Origin,
-        detector: FindsBoxes,
+        detector: FindsBoxes | Mapping[str, FindsBoxes],
         name: str = "",
         on_link_check: Callable[[Check], None] | None = None,
     ) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from yolo_bev_ros.alerts.identity import continuation_miss, has_moved_suddenly, is_same_body
 from yolo_bev_ros.alerts.record import AlertRecord, Moment
 from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, AlertRegister
+from yolo_bev_ros.alerts.shared_tracks import SharedTracks
 from yolo_bev_ros.alerts.suppression import DeckView, Suppression
 from yolo_bev_ros.records import (
     PERSON,
@@ -19,6 +20,7 @@ from yolo_bev_ros.records import (
     EventKind,
     Observation,
     Origin,
+    SeaInView,
     TrackState,
 )
 
@@ -59,15 +61,26 @@ class AlertManager:
         self.suppression = Suppression(standby)
         self._register = register
         self._links: dict[str, dict[int, _Link]] = {}
+        self._shared = SharedTracks(register, self._links)
         self._suppressed: dict[str, dict[int, str]] = {}
         self._spells_s: dict[str, tuple[float, float]] = {}
         """For each camera, when its pictures last began, and the time of the latest."""
         self._pending: dict[AlertRecord, float] = {}
         """Records that are not in the register, and when each is due to become a possible contact."""
 
-    def observe(self, camera_id: str, reports: list[ContactReport], origin: Origin, deck: DeckView | None) -> None:
+    def observe(
+        self,
+        camera_id: str,
+        reports: list[ContactReport],
+        origin: Origin,
+        deck: DeckView | None,
+        sea: SeaInView | None = None,
+    ) -> None:
         """Takes in all of one camera's tracks after a frame. `origin` is that of its pictures."""
         moment, before = self._register.moment(), self._links.get(camera_id, {})
+        self._shared.see(camera_id, reports, sea, moment.time_s)
+        for track_id in self._shared.take_parted(camera_id, moment.time_s):
+            del before[track_id]
         links = self._links[camera_id] = {}
         self._note_outage(camera_id, before.values(), moment.time_s)
         was_suppressed, suppressed = self._suppressed.get(camera_id, {}), {}
@@ -81,7 +94,7 @@ class AlertManager:
             if report.observation is None:
                 if reason := was_suppressed.get(report.track_id):
                     suppressed[report.track_id] = reason
-            elif reason := self.suppression.reason(report.observation, deck):
+            elif reason := report.suppressed_because or self.suppression.reason(report.observation, deck):
                 suppressed[report.track_id] = reason
                 self._withdraw(links, report.track_id)
             else:
@@ -89,14 +102,20 @@ class AlertManager:
         self._suppressed[camera_id] = suppressed
         if newcomers:
             self._continue_known(newcomers, links, origin, moment)
+            self._share_with_other_cameras(newcomers, links, origin, moment)
             for report in newcomers:
                 self._consider(report, links, origin, moment)
 
     def add_due_possibles(self, now_s: float = math.inf) -> None:
         """Puts on the chart the doubtful contacts whose time has come, whether or not frames still arrive."""
+        for record in self._shared.take_overdue(now_s):
+            if not record.state.has_sounded and len(self._register.open) < MAX_OPEN_ALERTS:
+                self._pending.pop(record, None)
+                self._register.raise_alert(record)
         for record in [record for record, due_s in self._pending.items() if due_s <= now_s]:
-            del self._pending[record]
-            self._register.add_possible(record)
+            if not self._shared.is_waiting(record):
+                del self._pending[record]
+                self._register.add_possible(record)
 
     def contact_of(self, report: ContactReport, stamp_offset_s: float) -> Contact:
         """A track, with what has been made of it. Its times are on its camera's clock."""
@@ -178,7 +197,9 @@ class AlertManager:
                     self._register.note(EventKind.UPDATED, record)
 
     def _withdraw(self, links: dict[int, _Link], track_id: int) -> None:
-        if (link := links.get(track_id)) and link.record in self._pending:
+        if link := links.get(track_id):
+            self._shared.stop_waiting(link.record)
+        if link and link.record in self._pending:
             del self._pending[link.record], links[track_id]
 
     def _continue_known(
@@ -200,6 +221,19 @@ class AlertManager:
         for _, _, report, record in sorted(options, key=lambda option: option[:2]):
             if taken.isdisjoint((report.track_id, record)):
                 taken |= {report.track_id, record}
+                self._hand_over(record, report, links, moment)
+
+    def _share_with_other_cameras(
+        self, newcomers: list[ContactReport], links: dict[int, _Link], origin: Origin, moment: Moment
+    ) -> None:
+        """Hands new tracks the records of people whom another camera sees at this moment."""
+        for report in newcomers:
+            is_known = (link := links.get(report.track_id)) and link.record.state.has_sounded
+            if (
+                report.is_convincing
+                and not is_known
+                and (record := self._shared.record_for(report, origin, moment.time_s))
+            ):
                 self._hand_over(record, report, links, moment)
 
     def _hand_over(self, record: AlertRecord, report: ContactReport, links: dict[int, _Link], moment: Moment) -> None:
@@ -234,13 +268,15 @@ class AlertManager:
                     self._pending[record] = link.since_s + TOUCHING_FOR_S + POSSIBLE_AFTER_S
                 return
         record.note = ""
+        if self._shared.must_wait(report, record, moment.time_s):
+            return
         self._pending.pop(record, None)
         register.raise_alert(record)
 
     def _touches_an_alerted_person(self, report: ContactReport, links: dict[int, _Link]) -> bool:
         seen = report.observation
         return seen is not None and any(
-            (other := link.record.latest)
+            (other := link.record.views.get(report.camera_id))
             and other.time_s > report.first_seen_s
             and link.record.is_in_view(seen.time_s)
             and self._register.head_of(link.record).state.is_open

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from yolo_bev_ros.alerts.clock import ClockReading
 from yolo_bev_ros.geo.drift import WANDER_M2PS, Weather, drift_velocity, predict
 from yolo_bev_ros.geo.earth import Place, offset_m, range_bearing
+from yolo_bev_ros.geo.fusion import fused
 from yolo_bev_ros.records import Alert, AlertSighting, AlertState, Beacon, Chip, Datum, Observation, Origin, Position
 
 IN_VIEW_S = 1.5
@@ -63,6 +64,8 @@ class AlertRecord:
     """The sighting that gave the datum, or else the latest."""
     latest: Observation | None = None
     """None after a restart."""
+    views: dict[str, Observation] = field(default_factory=dict)
+    """The latest sighting by each camera."""
     chip: Chip | None = None
     unstored_sightings: list[AlertSighting] = field(default_factory=list)
     may_be: tuple[str, ...] = ()
@@ -109,14 +112,26 @@ class AlertRecord:
 
     def add_observation(self, seen: Observation, confidence: float, weather: Weather) -> None:
         """A poor sighting shows that the person is there, but does not replace a better position."""
+        self.views[seen.camera_id] = seen
+        if self.latest and self.latest.camera_id != seen.camera_id and seen.time_s < self.last_seen_s - IN_VIEW_S:
+            return  # it was held up on the link from its camera
         self.latest, self.last_seen_s, self.confidence = seen, max(seen.time_s, self.last_seen_s), confidence
         self.camera_id, self.camera_bearing_deg, self.was_cut_off = seen.camera_id, seen.camera_bearing_deg, False
-        if seen.position and not self._knows_better(seen.position, seen.time_s, weather):
-            self.datum, self.anchor = Datum(seen.time_s, seen.position, *seen.drift), seen
+        position = seen.position if len(self.views) == 1 else self._position_by_all(seen.time_s)
+        if seen.position and position and not self._knows_better(position, seen.time_s, weather):
+            best = min(self._views_at(seen.time_s), key=lambda view: view.drift[2] or math.inf)
+            self.datum, self.anchor = Datum(seen.time_s, position, *best.drift), seen
             if self.note is HELD_NOTE:
                 self.note = ""
         elif self.datum is None:
             self.anchor = seen
+
+    def forget_camera(self, camera_id: str) -> None:
+        """For when that camera's track has proved to be someone else. The position is the other cameras' again."""
+        self.views.pop(camera_id, None)
+        others = (seen for seen in self.views.values() if seen.position)
+        if (seen := max(others, key=lambda each: each.time_s, default=None)) and seen.position:
+            self.datum, self.anchor, self.latest = Datum(seen.time_s, seen.position, *seen.drift), seen, seen
 
     def add_picture(self, chip: Chip, seen: Observation, shown_offset_s: float) -> None:
         """Earlier pictures stay in the log."""
@@ -130,6 +145,13 @@ class AlertRecord:
 
     def is_in_view(self, time_s: float) -> bool:
         return self.latest is not None and time_s - self.last_seen_s < IN_VIEW_S
+
+    def _views_at(self, time_s: float) -> list[Observation]:
+        return [seen for seen in self.views.values() if abs(time_s - seen.time_s) < IN_VIEW_S]
+
+    def _position_by_all(self, time_s: float) -> Position | None:
+        positions = [seen.position for seen in self._views_at(time_s) if seen.position]
+        return fused(positions) if positions else None
 
     def _knows_better(self, position: Position, time_s: float, weather: Weather) -> bool:
         if self.datum is None or _spread_m2(position) <= WORSE_RATIO * _spread_m2(self.datum.position):

@@ -1,7 +1,7 @@
 """Runs the watch over a recording, and scores what it does against the truth."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from yolo_bev_ros.evaluation.timing import Stopwatch
 from yolo_bev_ros.records import Detections, FloatArray, Frame, Image, LatLon, Origin, Record, Situation
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.truth import TruthFrame
+from yolo_bev_ros.watch.camera import FindsBoxes
+from yolo_bev_ros.watch.detectors import detectors_for
 from yolo_bev_ros.wiring import Installation
 
 Truth = Callable[[float], TruthFrame | None]
@@ -30,16 +32,17 @@ SCENE_S = 3.0
 class _Tap:
     """Gives the watch the boxes that it would always get, and keeps the faint ones too, for AP."""
 
-    def __init__(self, detector: Detector, min_score: float) -> None:
+    def __init__(self, detector: FindsBoxes, min_score: float, stopwatch: Stopwatch) -> None:
         self.runtime, self.class_names = detector.runtime, detector.class_names
-        self.verifier, self.stopwatch = getattr(detector, "verifier", None), Stopwatch()
+        self.verifier, self.stopwatch = getattr(detector, "verifier", None), stopwatch
         self._detector, self._min_score = detector, min_score
         self._latest: Detections | Exception = Detections.empty()
 
     def detect(self, image: Image, follow_xyxy: FloatArray, step_s: float) -> Detections:
         try:
             with self.stopwatch.timing(image):
-                found = self._latest = self._detector.detect(image, follow_xyxy, step_s, LOWEST_SCORE)
+                faint_too = (LOWEST_SCORE,) if isinstance(self._detector, Detector) else ()
+                found = self._latest = self._detector.detect(image, follow_xyxy, step_s, *faint_too)
         except Exception as error:
             self._latest = error
             raise
@@ -57,23 +60,29 @@ class _Tap:
 
 def evaluate_recording(
     recording: Iterable[Record],
-    truth: Truth,
+    truth: Truth | Mapping[str, Truth],
     settings: Settings | None = None,
-    detector: Detector | None = None,
+    detector: FindsBoxes | Mapping[str, FindsBoxes] | None = None,
     match_radius_m: float = MATCH_RADIUS_M,
 ) -> Evaluation:
-    """For the simulator: evaluate_recording(simulator.records(), simulator.truth).metrics"""
+    """For the simulator: evaluate_recording(simulator.records(), simulator.truth).metrics
+
+    With several cameras, give the truth and any detectors by camera.
+    """
     settings = settings or Settings()
-    tap = _Tap(detector or Detector(settings.detection), settings.detection.min_score)
+    detectors, stopwatch = detectors_for(settings, detector), Stopwatch()
+    taps = {name: _Tap(detectors[name], own.detection.min_score, stopwatch) for name, own in settings.by_camera.items()}
+    truths = truth if isinstance(truth, Mapping) else dict.fromkeys(taps, truth)
+    runtime = "; ".join(dict.fromkeys(tap.runtime for tap in taps.values()))
     ship, troubles, frames = ShipScorer(match_radius_m), HealthSummary(), 0
-    evaluation = Evaluation(BoxScorer(settings.detection.min_score), ship, about={"runtime": tap.runtime})
+    evaluation = Evaluation(BoxScorer(settings.detection.min_score), ship, about={"runtime": runtime})
     started_s = time.perf_counter()
-    with Installation(settings, Origin.REPLAY, tap) as installation:
+    with Installation(settings, Origin.REPLAY, taps) as installation:
         watch = installation.watch
         for frames, result in enumerate(watch.run(installation.with_ship_input(recording)), 1):
-            frame, found, situation = result.frame, tap.latest(), watch.situation()
+            frame, found, situation = result.frame, taps[result.camera_id].latest(), watch.situation()
             evaluation.start_s, evaluation.end_s = frame.time_s if frames == 1 else evaluation.start_s, frame.time_s
-            true = truth(frame.time_s)
+            true = truths[result.camera_id](frame.time_s)
             ship.add(result, situation, true)
             if true and true.has_boxes:
                 _score_boxes(evaluation, frame, true, found)
@@ -83,7 +92,7 @@ def evaluate_recording(
     evaluation.metrics = box_metrics(evaluation.boxes) | ship_metrics(ship)
     evaluation.metrics |= {
         "frames": frames,
-        "frames_per_second": tap.stopwatch.frames_per_second,
+        "frames_per_second": stopwatch.frames_per_second,
         "replay_frames_per_second": frames / (time.perf_counter() - started_s),
     }
     if evaluation.metrics["unjudged_alerts"]:
@@ -109,6 +118,7 @@ def _score_boxes(evaluation: Evaluation, frame: Frame, truth: TruthFrame, found:
 
 def _extend_trails(evaluation: Evaluation, situation: Situation, truth: TruthFrame | None) -> None:
     people = {("person", person.id): person.place for person in truth.people} if truth else {}
-    for key, place in {("drone", ""): situation.drone, ("ship", ""): situation.ship, **people}.items():
+    drones = {("drone", camera.id): camera.pose for camera in situation.cameras if not camera.is_fixed}
+    for key, place in {**drones, ("ship", ""): situation.ship, **people}.items():
         if place:
             evaluation.trails.setdefault(key, Trail()).add(LatLon(place.latitude_deg, place.longitude_deg))

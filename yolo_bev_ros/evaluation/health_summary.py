@@ -15,7 +15,8 @@ class HealthSummary:
         self._worst: dict[str, Check] = {}
 
     def __contains__(self, check_name: str) -> bool:
-        return check_name in self._failures
+        """Whether that check has failed, for any camera."""
+        return any(name.rpartition(": ")[2] == check_name for name in self._failures)
 
     def add(self, checks: Iterable[Check]) -> None:
         """Call it at even intervals."""

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from yolo_bev_ros.datasets.coco_files import read_coco
 from yolo_bev_ros.datasets.coco_labels import CocoLabels, FrameLabels
 from yolo_bev_ros.datasets.gps_tracks import GpsTrack, read_tracks, truth_from_tracks
 from yolo_bev_ros.datasets.track_times import utc_text
-from yolo_bev_ros.datasets.truth_topics import BoxTopic, find_truth_topics, fix_tracks
-from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.datasets.truth_topics import NAMED_AS_TRUTH, BoxTopic, find_truth_topics, fix_tracks
 from yolo_bev_ros.detection.class_names import plain, usual_meanings
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.evaluation.flights import Truth, evaluate_recording
@@ -22,6 +21,7 @@ from yolo_bev_ros.records import Frame, Record
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.recordings import Recording
 from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME, TRUTH_TYPE, TruthFrame
+from yolo_bev_ros.watch.detectors import detectors_for
 
 
 @dataclass(frozen=True)
@@ -61,31 +61,60 @@ def evaluate_trial(
     if recording.kind == "stream":
         raise InputError(f"{recording.name} is a live stream; record it first")
     first, records = _with_first_frame(recording)
-    detector, covered = Detector(settings.detection), 0
-    truth = _open_truth(recording, options, first, detector.class_names)
+    detectors, covered = detectors_for(settings), 0
+    truths = {
+        name: _open_truth(recording, own, first, detector.class_names)
+        for name, detector in detectors.items()
+        if (own := _options_for(name, recording, options))
+    }
+    description = "; ".join(dict.fromkeys(truth.description for truth in truths.values()))
 
-    def truth_at(time_s: float) -> TruthFrame | None:
+    def truth_at(camera_id: str, time_s: float) -> TruthFrame | None:
         nonlocal covered
         progress()
-        true, flown_s = truth.at(time_s + options.offset_s), time_s - first.time_s
+        true = truths[camera_id].at(time_s + options.offset_s) if camera_id in truths else None
+        flown_s = time_s - first.time_s
         too_early = options.from_s is not None and flown_s < options.from_s
         if true is None or too_early or (options.until_s is not None and flown_s > options.until_s):
             return None
         covered += 1
         return true
 
-    evaluation = evaluate_recording(records, truth_at, settings, detector, options.match_radius_m)
+    by_camera = {name: partial(truth_at, name) for name in detectors}
+    evaluation = evaluate_recording(records, by_camera, settings, detectors, options.match_radius_m)
     if not covered:
         raise InputError(
-            f"the truth ({truth.description}) covers no frame of the recording, which runs from "
+            f"the truth ({description or 'none was found'}) covers no frame of the recording, which runs from "
             f"{utc_text(evaluation.start_s)} to {utc_text(evaluation.end_s)}; "
             "see --truth-offset, --first-frame and --from"
         )
     evaluation.simulated = _is_simulated(recording)
-    about_truth = f"{truth.description}; it covers {covered} of {evaluation.metrics['frames']} frames"
+    about_truth = f"{description}; it covers {covered} of {evaluation.metrics['frames']} frames"
     evaluation.about = {"source": recording.name, "truth": about_truth, **evaluation.about}
-    evaluation.notes = [*recording.notes, *truth.notes(), *evaluation.notes]
+    evaluation.notes = [
+        *recording.notes,
+        *(note for truth in truths.values() for note in truth.notes()),
+        *evaluation.notes,
+    ]
     return evaluation
+
+
+def _options_for(camera_id: str, recording: Recording, options: TruthOptions) -> TruthOptions | None:
+    """GPS tracks hold for every camera, but boxes only for the one under whose name they lie. None if it has none."""
+    if not camera_id or recording.bag is None:
+        return options
+    if any(path.suffix.lower() == ".json" for path in options.files):
+        raise InputError("a COCO file labels one video; with several cameras, use GPS tracks or a topic for each")
+    wanted = {name.lstrip("/") for name in options.topics}
+    boxes = [
+        name
+        for name, topic in recording.bag.topics.items()
+        if topic.type_name == TRUTH_TYPE and (name.lstrip("/") in wanted if wanted else NAMED_AS_TRUTH.search(name))
+    ]
+    if options.files or not boxes:
+        return options
+    own = [name for name in boxes if f"/{camera_id}/" in f"/{name}"]
+    return replace(options, topics=own) if own else None
 
 
 def _with_first_frame(recording: Recording) -> tuple[Frame, Iterator[Record]]:
@@ -149,7 +178,8 @@ def _is_simulated(recording: Recording) -> bool:
     if recording.bag is None:
         return False
     try:
-        first_image = recording.bag.decode(next(recording.bag.messages({recording.topics["image"]})))
+        images = {name for role, name in recording.topics.items() if role.endswith("image")}
+        first_image = recording.bag.decode(next(recording.bag.messages(images)))
         return bool(first_image.header.frame_id == SIMULATED_CAMERA_FRAME)
     except InputError:
         return False

@@ -17,6 +17,7 @@ from yolo_bev_ros.records import (
     FieldOfView,
     Fix,
     Heading,
+    Mount,
     Pose,
     RelativeAltitude,
     ShipFix,
@@ -48,6 +49,8 @@ class PoseEstimate:
     height: Height
     doubts: tuple[str, ...]
     speed_mps: float = 0.0
+    aboard: Mount | None = None
+    """Of a fixed camera: its place on the ship, with `up_m` from the sea."""
 
 
 class _Aim(NamedTuple):
@@ -73,6 +76,10 @@ class PoseEstimator:
     def newest_s(self, kind: type) -> float | None:
         samples = self._timelines[kind].samples
         return samples[-1].time_s if samples else None
+
+    def why_not_located(self) -> str | None:
+        """A cause other than a missing fix."""
+        return None
 
     def at(self, time_s: float, width_px: int, height_px: int, ship: Fix | ShipFix | None = None) -> PoseEstimate:
         trust = self._trust

@@ -7,11 +7,12 @@ import numpy as np
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.earth import WGS84, covariance_m2, offset_m
-from yolo_bev_ros.records import Position, Zone
+from yolo_bev_ros.records import FloatArray, Position, Zone
 from yolo_bev_ros.records.places import CHI_SQUARE_95
 
 MAX_ZONES, MAX_CORNERS, MAX_NAME_LENGTH = 100, 500, 200
 RASTER_PX = 256
+SIGMAS_95 = math.sqrt(CHI_SQUARE_95)
 LEAST_M_PER_DEG_OF_LATITUDE = 110_000.0
 
 
@@ -27,6 +28,13 @@ def check_zones(zones: tuple[Zone, ...]) -> None:
             abs(latitude_deg) <= 90 and abs(longitude_deg) <= 360 for latitude_deg, longitude_deg in zone.corners
         ):
             raise InputError(f"zone {zone.name!r} has a corner that is no latitude and longitude")
+
+
+def sigmas_inside(corners_m: FloatArray, spread_m2: FloatArray) -> float:
+    """How deep the origin lies in a polygon, in sigmas of that covariance. It is negative outside."""
+    # Measured in its own sigmas, the ellipse is a circle.
+    corners = np.linalg.solve(np.linalg.cholesky(spread_m2 + np.eye(2) * 1e-6), corners_m.T).T
+    return cv2.pointPolygonTest(np.ascontiguousarray(corners, np.float32), (0, 0), measureDist=True)
 
 
 class ZoneShape:
@@ -50,11 +58,7 @@ class ZoneShape:
         place_m = offset_m(self._origin, position)
         if math.hypot(*place_m) > self._reach_m:
             return False
-        # Measured in the position's own sigmas, its ellipse is a circle.
-        root_m = np.linalg.cholesky(covariance_m2(position) + np.eye(2) * 1e-6)
-        corners = np.linalg.solve(root_m, (self._corners_m - place_m).T).T
-        inside_by = cv2.pointPolygonTest(np.ascontiguousarray(corners, np.float32), (0, 0), measureDist=True)
-        return inside_by >= math.sqrt(CHI_SQUARE_95)
+        return sigmas_inside(self._corners_m - place_m, covariance_m2(position)) >= SIGMAS_95
 
     def _inner_radius_m(self) -> float:
         """From a drawing of the zone. One too thin to draw has half its width."""

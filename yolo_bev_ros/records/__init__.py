@@ -14,27 +14,32 @@ from yolo_bev_ros.records.alerts import (
     Origin,
 )
 from yolo_bev_ros.records.health import Check, Level
+from yolo_bev_ros.records.masks import Mask
 from yolo_bev_ros.records.places import Datum, LatLon, Pose, Position, SearchPlan, Zone
 from yolo_bev_ros.records.reports import CameraState, FrameResult, Ship, Situation
 from yolo_bev_ros.records.telemetry import (
     AltitudeDatum,
     Attitude,
     Calibration,
+    CameraTelemetry,
     Current,
     FieldOfView,
     Fix,
     Heading,
+    Mount,
     RelativeAltitude,
+    ShipAttitude,
     ShipFix,
     ShipHeading,
+    ShipMotion,
     Telemetry,
     Wind,
 )
-from yolo_bev_ros.records.tracks import Chip, ContactReport, Observation, TrackState
+from yolo_bev_ros.records.tracks import Chip, ContactReport, Observation, SeaInView, TrackState
 from yolo_bev_ros.records.traffic import Beacon, BeaconKind, BeaconReport, Traffic, Vessel, VesselDetails
 from yolo_bev_ros.records.vision import PERSON, Detections, FloatArray, Frame, Image
 
-Record = Frame | Telemetry | Traffic
+Record = Frame | Telemetry | CameraTelemetry | Traffic
 
 __all__ = [
     "PERSON",
@@ -49,6 +54,7 @@ __all__ = [
     "BeaconReport",
     "Calibration",
     "CameraState",
+    "CameraTelemetry",
     "Check",
     "Chip",
     "Contact",
@@ -67,16 +73,21 @@ __all__ = [
     "Image",
     "LatLon",
     "Level",
+    "Mask",
+    "Mount",
     "Observation",
     "Origin",
     "Pose",
     "Position",
     "Record",
     "RelativeAltitude",
+    "SeaInView",
     "SearchPlan",
     "Ship",
+    "ShipAttitude",
     "ShipFix",
     "ShipHeading",
+    "ShipMotion",
     "Situation",
     "Telemetry",
     "TrackState",

@@ -41,6 +41,9 @@ class CameraState:
     pose: Pose | None
     footprint: tuple[LatLon, ...]
     searching: bool
+    hidden: tuple[tuple[LatLon, ...], ...] = ()
+    """The parts of the footprint that lie behind a mask or the ship."""
+    is_fixed: bool = False
 
 
 @dataclass(frozen=True)

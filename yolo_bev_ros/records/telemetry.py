@@ -99,6 +99,28 @@ class ShipHeading:
 
 
 @dataclass(frozen=True)
+class ShipAttitude:
+    """The ship's pitch, bow up, and her roll, starboard side down."""
+
+    time_s: float
+    pitch_deg: float
+    roll_deg: float
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Where a fixed camera is from the ship's antenna. Its angles are those of Attitude, with yaw from the bow."""
+
+    time_s: float
+    forward_m: float
+    starboard_m: float
+    up_m: float
+    yaw_deg: float
+    pitch_deg: float
+    roll_deg: float
+
+
+@dataclass(frozen=True)
 class Wind:
     """The true wind."""
 
@@ -114,6 +136,19 @@ class Current:
     speed_mps: float
 
 
+ShipMotion = ShipFix | ShipHeading | ShipAttitude
 Telemetry = (
-    Fix | RelativeAltitude | Attitude | Heading | Calibration | FieldOfView | ShipFix | ShipHeading | Wind | Current
+    Fix | RelativeAltitude | Attitude | Heading | Calibration | FieldOfView | Mount | ShipMotion | Wind | Current
 )
+
+
+@dataclass(frozen=True)
+class CameraTelemetry:
+    """In a recording of several cameras, a reading with the name of the camera that it belongs to."""
+
+    camera_id: str
+    reading: Telemetry
+
+    @property
+    def time_s(self) -> float:
+        return self.reading.time_s

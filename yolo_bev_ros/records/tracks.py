@@ -71,3 +71,13 @@ class ContactReport(NamedTuple):
     chip: Chip | None
     breaks: int
     """How often it has been lost and found again in a way that leaves room for its being something else."""
+    suppressed_because: str | None = None
+    """A reason for no alert that only its camera can know."""
+
+
+class SeaInView(NamedTuple):
+    """The water in which a camera would now find a person."""
+
+    outline: tuple[LatLon, ...]
+    hidden: tuple[tuple[LatLon, ...], ...] = ()
+    """The parts of it that lie behind a mask or the ship."""

@@ -18,6 +18,8 @@ class Frame:
     time_s: float
     """When it was exposed, on the same clock as the telemetry."""
     image: Image
+    camera_id: str = ""
+    """Which of several cameras took it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,7 @@ def results_folder(recording: Recording, wanted: Path | None = None, overwrite: 
     if source and wanted.resolve().is_relative_to(source):
         raise InputError(f"{wanted} is inside the bag, which is only ever read")
     earlier = [name for name in RESULTS if (wanted / name).exists()]
+    earlier += [path.name for path in wanted.glob(f"*-{VIDEO}")]
     if source and any(source.is_relative_to((wanted / name).resolve()) for name in earlier):
         raise InputError(f"the results in {wanted} would replace the recording itself; choose another folder")
     if earlier and not overwrite:
@@ -39,7 +40,7 @@ def results_folder(recording: Recording, wanted: Path | None = None, overwrite: 
 def clear(folder: Path) -> None:
     """Results of two runs must not lie side by side. Other files stay."""
     folder.mkdir(parents=True, exist_ok=True)
-    for path in (folder / name for name in RESULTS):
+    for path in (*(folder / name for name in RESULTS), *folder.glob(f"*-{VIDEO}")):
         if path.is_dir():
             shutil.rmtree(path)
         path.unlink(missing_ok=True)

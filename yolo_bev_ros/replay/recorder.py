@@ -1,6 +1,7 @@
 """Writes the topics that the node would have published, and the annotated video, on a thread of their own."""
 
 import math
+import posixpath
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,13 +28,14 @@ class Recorder:
     """A context manager. Ctrl-C reaches only the main thread, so it cannot leave a file half written."""
 
     def __init__(self, folder: Path, origin: Origin, with_video: bool) -> None:
-        self._origin = origin
+        self._origin, self._folder, self._with_video = origin, folder, with_video
+        self._videos: dict[str, VideoWriter] = {}
         self._situations = messages.SituationMessages()
-        self._pictured_s = math.inf
+        self._pictured_s: dict[str, float] = {}
         self._waiting: deque[Future[None]] = deque()
         with ExitStack() as files:
             self._bag = files.enter_context(BagWriter(folder / BAG))
-            self._video = files.enter_context(VideoWriter(folder / VIDEO)) if with_video else None
+            self._video_files = files.enter_context(ExitStack())
             self._thread = files.enter_context(ThreadPoolExecutor(1, "recorder"))
             self._files = files.pop_all()
 
@@ -63,16 +65,25 @@ class Recorder:
             (Output.CONTACTS, messages.contacts_message(result, frame_header, self._origin)),
             *((Output.ALERT, messages.alert_message(event.alert, event.kind)) for event in events),
         ]
-        if events or abs(time_s - self._pictured_s) >= PICTURE_EVERY_S:
-            self._pictured_s = time_s
+        if events or abs(time_s - self._pictured_s.get(result.camera_id, math.inf)) >= PICTURE_EVERY_S:
+            self._pictured_s[result.camera_id] = time_s
             picture = messages.annotated_picture(result, self._origin, PICTURE_WIDTH_PX)
             published.append((Output.ANNOTATED_JPEG, messages.jpeg_message(picture, frame_header)))
         for output, message in published:
-            self._bag.write(output.topic, time_s, message, output.latched)
+            folder = "" if output is Output.ALERT else result.camera_id
+            self._bag.write(posixpath.join(folder, output.topic), time_s, message, output.latched)
         if situation:
             self._write_situation(situation)
-        if self._video:
-            self._video.write(messages.annotated_picture(result, self._origin, VIDEO_WIDTH_PX), time_s)
+        if self._with_video:
+            self._video_of(result.camera_id).write(
+                messages.annotated_picture(result, self._origin, VIDEO_WIDTH_PX), time_s
+            )
+
+    def _video_of(self, camera_id: str) -> VideoWriter:
+        if camera_id not in self._videos:
+            path = self._folder / (f"{camera_id}-{VIDEO}" if camera_id else VIDEO)
+            self._videos[camera_id] = self._video_files.enter_context(VideoWriter(path))
+        return self._videos[camera_id]
 
     def _write_situation(self, situation: Situation) -> None:
         for output, message in self._situations.messages(situation):

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
@@ -32,6 +32,7 @@ from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.read_ahead import read_ahead
 from yolo_bev_ros.sources.recordings import Recording
 from yolo_bev_ros.watch.camera import FindsBoxes
+from yolo_bev_ros.watch.detectors import detectors_for
 from yolo_bev_ros.wiring import Installation
 
 CHECKUP_EVERY_S = 1.0
@@ -47,26 +48,29 @@ class _StillDetector(Detector):
         return self.detect_still(image, min_score)
 
 
-def _looked_at(records: Iterable[Record], detector: FindsBoxes) -> Iterator[Record]:
+def _looked_at(records: Iterable[Record], detectors: Mapping[str, FindsBoxes]) -> Iterator[Record]:
     for record in records:
         if isinstance(record, Frame):
-            detector.look_ahead(record.image)
+            detectors[record.camera_id].look_ahead(record.image)
         yield record
 
 
 class Replay:
     """A context manager. Its alerts are tests, and never enter the ship's log."""
 
-    def __init__(self, recording: Recording, settings: Settings, detector: FindsBoxes | None = None) -> None:
+    def __init__(
+        self, recording: Recording, settings: Settings, detector: FindsBoxes | Mapping[str, FindsBoxes] | None = None
+    ) -> None:
         self._recording, self._settings = recording, settings
         self._is_still = recording.kind == "still"
         self._links: dict[str, Check] = {}
         self._events: deque[AlertEvent] = deque()
         self._tracks = TrackRecorder(Origin.REPLAY, keep_tentative=self._is_still)
         self._summary = Summary(recording.name, recording.topics)
-        self._detector = detector or (_StillDetector if self._is_still else Detector)(settings.detection)
+        detector = detector or (_StillDetector(settings.detection) if self._is_still else None)
+        self._detectors = detectors_for(settings, detector)
         with ExitStack() as starting:
-            installation = Installation(settings, Origin.REPLAY, self._detector, on_link_check=self._note_link)
+            installation = Installation(settings, Origin.REPLAY, self._detectors, on_link_check=self._note_link)
             self._installation, self.watch = starting.enter_context(installation), installation.watch
             installation.start_ship_outputs()
             self.watch.add_listener(self._note_event)
@@ -117,7 +121,7 @@ class Replay:
     def _results(self, rate: float) -> Generator[FrameResult, None, None]:
         records = self._installation.with_ship_input(self._summary.noting_telemetry(self._recording))
         if self._recording.kind != "stream":
-            records = read_ahead(_looked_at(records, self._detector))
+            records = read_ahead(_looked_at(records, self._detectors))
         yield from self.watch.run(paced(records, rate) if rate else records)
 
     def _record(

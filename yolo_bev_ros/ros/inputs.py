@@ -1,5 +1,6 @@
 """Subscribes to whichever of the wanted topics are published, each with the QoS of its publishers."""
 
+import posixpath
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -57,7 +58,11 @@ class _Feed:
 class Inputs:
     """The node's subscriptions. For each role it reads the best topic that sends."""
 
-    def __init__(self, node: Node, on_message: Callable[[Topic, Message], None], faults: FaultLog, log: Log) -> None:
+    def __init__(
+        self, node: Node, on_message: Callable[[Topic, Message], None], faults: FaultLog, log: Log, folder: str = ""
+    ) -> None:
+        """Relative names lie under `folder`."""
+        self._resolve: Callable[[str], str] = lambda name: node.resolve_topic_name(posixpath.join(folder, name))
         self._node, self._on_message, self._faults, self._log = node, on_message, faults, log
         self._feeds: dict[tuple[Role, str], _Feed] = {}
         self._large_topics: set[str] = set()
@@ -68,7 +73,7 @@ class Inputs:
         """Follows the graph as publishers come and go, and says what is still awaited."""
         available, self.from_a_player = self._published_topics(), False
         silent = self._unreadable | {name for (_, name), feed in self._feeds.items() if feed.is_silent}
-        choice = choose_topics(available, settings, resolve=self._node.resolve_topic_name, silent=silent)
+        choice = choose_topics(available, settings, resolve=self._resolve, silent=silent)
         self._drop_unwanted(choice, available)
         problems = [self._awaited(role, choice, available) for role in choice.missing if role in choice.required]
         for topic in choice.topics.values():

@@ -35,7 +35,7 @@ def _run_until(stopped: Callable[[], bool]) -> None:
 
     from yolo_bev_ros.outputs.messages import Output
     from yolo_bev_ros.ros.log import log_file_arguments
-    from yolo_bev_ros.ros.parameters import build_detector, read_settings
+    from yolo_bev_ros.ros.parameters import build_detectors, read_settings
     from yolo_bev_ros.ros.transport import prepare_for_large_images, prepared_for_lossy_links, release_freed_memory
 
     prepare_for_large_images()
@@ -50,7 +50,7 @@ def _run_until(stopped: Callable[[], bool]) -> None:
         node, executor = Node("detect"), SingleThreadedExecutor()
         settings, problems = read_settings(node, sys.argv)
         with ThreadPoolExecutor(1) as other_core:  # the model compiles while the rest is imported
-            built = other_core.submit(build_detector, settings, problems)
+            built = other_core.submit(build_detectors, settings, problems)
             from yolo_bev_ros.ros.node import DetectNode
         running = DetectNode(node, *built.result(), problems)
     release_freed_memory()

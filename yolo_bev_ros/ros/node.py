@@ -1,19 +1,21 @@
 """The node: joins the watch to topics, services, the video link, the console and the ship's systems."""
 
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from yolo_bev_ros.detection import Detector
-from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.message_types import NANOSECONDS, Message
-from yolo_bev_ros.records import Check, Frame, Level, Origin, Record, Situation
+from yolo_bev_ros.message_types import NANOSECONDS
+from yolo_bev_ros.outputs.messages import Output
+from yolo_bev_ros.records import Check, Level, Origin, Situation
 from yolo_bev_ros.ros.button import Button
+from yolo_bev_ros.ros.camera_feed import CameraFeed, Host, ShipFeed, plays_a_file
+from yolo_bev_ros.ros.fair_share import FairShare
 from yolo_bev_ros.ros.faults import FaultLog
-from yolo_bev_ros.ros.frames import FramePipeline
-from yolo_bev_ros.ros.inputs import SILENT_AFTER_S, Inputs
+from yolo_bev_ros.ros.frames import FRAME_OUTPUTS
+from yolo_bev_ros.ros.inputs import SILENT_AFTER_S
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.parameters import declare_settings
 from yolo_bev_ros.ros.publishers import Publishers
@@ -21,8 +23,7 @@ from yolo_bev_ros.ros.reporter import Reporter
 from yolo_bev_ros.ros.services import Services
 from yolo_bev_ros.ros.watchdog import Watchdog
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.messages import MessageConverter, Topic
-from yolo_bev_ros.sources.video import VideoLink, is_stream
+from yolo_bev_ros.watch.camera import FindsBoxes
 from yolo_bev_ros.wiring import Installation
 
 GRAPH_PERIOD_S = 0.2
@@ -31,29 +32,30 @@ GRAPH_PERIOD_S = 0.2
 class DetectNode:
     """The ROS door of one watch."""
 
-    def __init__(self, node: Node, settings: Settings, detector: Detector, problems: list[str]) -> None:
-        """`problems` are those of the parameters."""
-        self._node, self._settings, self._detector = node, settings, detector
+    def __init__(
+        self, node: Node, settings: Settings, detectors: Mapping[str, FindsBoxes], problems: list[str]
+    ) -> None:
+        """`detectors` has one for each camera. `problems` are those of the parameters."""
+        self._node, self._settings = node, settings
         self._log = Log(node.get_logger())
         declare_settings(node, settings)
         self._faults = FaultLog(self._log)
-        self._converter = MessageConverter(self._settings)
-        self._inputs = Inputs(node, self._on_message, self._faults, self._log)
-        self._origin = _origin(self._settings, self._uses_sim_time())
+        self._origin = _origin(list(settings.by_camera.values()), self._uses_sim_time())
         self._clock_moved = 0, time.monotonic()
         self._watchdog = Watchdog()
         with ExitStack() as starting:
             name = self._node.get_namespace()
-            self._installation = starting.enter_context(Installation(settings, self._origin, detector, name))
+            self._installation = starting.enter_context(Installation(settings, self._origin, detectors, name))
             self._watch = self._installation.watch
             self._report_parameters(problems)
             self._start_outputs(self._installation.parts)
-            self._start_links(self._installation.parts)
+            self._start_feeds(detectors, self._installation.parts)
             starting.pop_all()
         Services(node, self._watch, self._faults)
         Button(node, settings.inputs.button_topic, self._watch.feed, self._faults)
         self._node.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self._log.info(f"on watch ({self._origin.value}), detecting with {self._detector.runtime}")
+        runtimes = "; ".join(dict.fromkeys(detector.runtime for detector in detectors.values()))
+        self._log.info(f"on watch ({self._origin.value}), detecting with {runtimes}")
         self._look_around()
 
     def close(self) -> None:
@@ -67,38 +69,24 @@ class DetectNode:
         self._faults.log_changes([check])
 
     def _start_outputs(self, running: ExitStack) -> None:
-        publishers = Publishers(self._node)
+        publishers = Publishers(self._node, [output for output in Output if output not in FRAME_OUTPUTS])
         reporter = Reporter(self._watch, publishers, self._faults, self._log, self._now_s, self._node.get_namespace())
         reporter.on_situation = self._on_situation
         reporter.start()
         running.callback(reporter.stop)
         self._installation.start_ship_outputs()
-        self._frames = FramePipeline(self._watch, self._detector, self._settings.node, publishers, self._faults)
-        running.callback(self._frames.stop)
 
-    def _start_links(self, running: ExitStack) -> None:
-        settings, report = self._settings, self._watch.report
-        link_type = _FileLink if _plays_a_file(settings) and self._origin is not Origin.LIVE else VideoLink
-        self._video_link = link_type(settings.video, self._on_record, report, self._records_now_s)
-        self._video_link.start()
-        running.callback(self._video_link.stop)
-        self._installation.start_ship_input(self._on_record, self._records_now_s)
-        if url := self._installation.start_console(self._video_link):
+    def _start_feeds(self, detectors: Mapping[str, FindsBoxes], running: ExitStack) -> None:
+        settings = self._settings
+        host = Host(self._node, self._watch, self._faults, self._log, self._now_s, FairShare())
+        cameras = [
+            CameraFeed(host, camera_id, own, detectors[camera_id], _origin([own], self._uses_sim_time()), running)
+            for camera_id, own in settings.by_camera.items()
+        ]
+        self._feeds: list[CameraFeed | ShipFeed] = [*cameras, *([ShipFeed(host, settings)] if settings.cameras else [])]
+        self._installation.start_ship_input(self._feeds[-1].on_record, self._feeds[-1].records_now_s)
+        if url := self._installation.start_console(None if settings.cameras else cameras[0].video_link):
             self._log.info(f"console: {url}")
-
-    def _on_message(self, topic: Topic, message: Message) -> None:
-        if topic.role == "image":
-            for pending in self._converter.receive_image(message, self._now_s()):
-                self._frames.offer(pending.decode, pending.header)
-        else:
-            for record in self._converter.convert(topic, message, self._now_s()):
-                self._on_record(record)
-
-    def _on_record(self, record: Record) -> None:
-        if isinstance(record, Frame):
-            self._frames.offer_from_link(record)
-        else:
-            self._watch.feed(record)
 
     def _on_situation(self, situation: Situation) -> None:
         self._installation.send_heartbeat(situation)
@@ -106,16 +94,12 @@ class DetectNode:
 
     def _look_around(self) -> None:
         self._watchdog.feed()
-        with self._faults.guard("finding the topics"):
-            # An address typed into the console takes the image topic's place, like one that was configured.
-            video = self._settings.video.model_copy(update={"address": self._video_link.address_shown or None})
-            self._watch.report(self._inputs.refresh(self._settings.model_copy(update={"video": video})))
-            is_replay = self._inputs.from_a_player and self._settings.node.origin == "auto"
-            self._watch.origin = Origin.REPLAY if is_replay else self._origin
-            self._watch.report(self._converter.check(self._now_s()))
-            self._watch.report(Check("origin", Level.OK, self._watch.origin.value))
-            if self._uses_sim_time():
-                self._watch.report(self._clock_check())
+        for feed in self._feeds:
+            with self._faults.guard("finding the topics"):
+                feed.look_around()
+        self._watch.report(Check("origin", Level.OK, self._watch.origin.value))
+        if self._uses_sim_time():
+            self._watch.report(self._clock_check())
 
     def _clock_check(self) -> Check:
         """The watch measures silence on this clock, so it cannot notice that the clock itself has stopped."""
@@ -133,22 +117,9 @@ class DetectNode:
         """Simulated time is zero until /clock is heard, and the watch does not wait for that."""
         return self._node.get_clock().now().nanoseconds / NANOSECONDS or time.time()
 
-    def _records_now_s(self) -> float:
-        return self._converter.now(self._now_s())
 
-
-class _FileLink(VideoLink):
-    def set_address(self, address: str) -> None:
-        raise InputError(
-            "this node is replaying a file, so it would mark real alerts as tests; restart it with the stream's address"
-        )
-
-
-def _plays_a_file(settings: Settings) -> bool:
-    return bool(settings.video.address and not is_stream(settings.video.address))
-
-
-def _origin(settings: Settings, uses_sim_time: bool) -> Origin:
-    if settings.node.origin != "auto":
-        return Origin(settings.node.origin)
-    return Origin.REPLAY if uses_sim_time or _plays_a_file(settings) else Origin.LIVE
+def _origin(cameras: list[Settings], uses_sim_time: bool) -> Origin:
+    """One live camera makes the watch a live one."""
+    if cameras[0].node.origin != "auto":
+        return Origin(cameras[0].node.origin)
+    return Origin.REPLAY if uses_sim_time or all(map(plays_a_file, cameras)) else Origin.LIVE

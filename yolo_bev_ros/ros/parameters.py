@@ -15,8 +15,10 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.calibration import read_calibration_file
 from yolo_bev_ros.ros.wire import check_topic_name
 from yolo_bev_ros.settings import Settings, declared, salvage_settings
+from yolo_bev_ros.settings.cameras import PREFIX, is_for_one_camera, without_camera
 from yolo_bev_ros.settings.parameter_file import OCTAL, ROS_OWN_PARAMETERS, parameters_in, read_parameter_file
 from yolo_bev_ros.sources.video.container import checked_address
+from yolo_bev_ros.watch.camera import FindsBoxes
 
 GPU_RUNTIMES = ("gpu", "cuda", "tensorrt")
 
@@ -30,13 +32,23 @@ def read_settings(node: Node, arguments: Sequence[str]) -> tuple[Settings, list[
     problems = list(_meant_for_another_node(arguments, given, node.get_fully_qualified_name()))
     for name, value in list(given.items()):
         try:
-            if value and isinstance(value, str) and (check := _check_for(name)):
+            if value and isinstance(value, str) and (check := _check_for(without_camera(name))):
                 check(value)
         except InputError as error:
             problems.append(f"{name}: {error}")
             del given[name]
     settings, rejected = salvage_settings(given)
     return settings, problems + rejected
+
+
+def build_detectors(settings: Settings, problems: list[str]) -> tuple[Settings, dict[str, FindsBoxes]]:
+    """One for each camera, with the settings that they use."""
+    cameras, detectors = {}, dict[str, FindsBoxes]()
+    for camera_id, own in settings.by_camera.items():
+        own_problems: list[str] = []
+        cameras[camera_id], detectors[camera_id] = build_detector(own, own_problems)
+        problems += [f"{PREFIX}{camera_id}.{problem}" if camera_id else problem for problem in own_problems]
+    return settings.model_copy(update={"cameras": cameras}) if settings.cameras else cameras[""], detectors
 
 
 def build_detector(settings: Settings, problems: list[str]) -> tuple[Settings, Detector]:
@@ -59,6 +71,15 @@ def build_detector(settings: Settings, problems: list[str]) -> tuple[Settings, D
 
 def declare_settings(node: Node, settings: Settings) -> None:
     """Shows the values in use to `ros2 param`."""
+    parameters = _declarations(settings)
+    for camera_id, own in settings.cameras.items():
+        parameters += [
+            (f"{PREFIX}{camera_id}.{name}", *rest) for name, *rest in _declarations(own) if is_for_one_camera(name)
+        ]
+    node.declare_parameters("", parameters, ignore_override=True)
+
+
+def _declarations(settings: Settings) -> list[Any]:
     sections = settings.model_dump(mode="json")
     parameters: list[Any] = []
     for name, field in declared().items():
@@ -68,7 +89,7 @@ def declare_settings(node: Node, settings: Settings) -> None:
             value = shown(value)
         descriptor = ParameterDescriptor(description=field.description or "", read_only=True)
         parameters.append((name, "" if value is None else value, descriptor))
-    node.declare_parameters("", parameters, ignore_override=True)
+    return parameters
 
 
 def _check_for(name: str) -> Callable[[str], Any] | None:
@@ -105,6 +126,6 @@ def _meant_for_another_node(arguments: Sequence[str], given: dict[str, Any], nod
     for flag, path in pairwise(arguments):
         if flag == "--params-file":
             with contextlib.suppress(InputError):  # such as different values for several drones
-                ours = read_parameter_file(Path(path)).keys() & declared().keys()
+                ours = {name for name in read_parameter_file(Path(path)) if without_camera(name) in declared()}
                 if ours and not ours & given.keys():
                     yield f"{path}: not used, as its settings are not under {node_name} or /**"

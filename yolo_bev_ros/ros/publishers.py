@@ -1,5 +1,8 @@
 """The node's topics. Any thread may publish."""
 
+import posixpath
+from collections.abc import Iterable
+
 from rclpy.node import Node
 
 from yolo_bev_ros.message_types import Message, serialize
@@ -8,10 +11,16 @@ from yolo_bev_ros.ros.wire import advertise, qos
 
 
 class Publishers:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, outputs: Iterable[Output] = Output, folder: str = "") -> None:
+        """Relative names lie under `folder`."""
         self._publishers = {
-            output: advertise(node, output.topic, output.type_name, qos(latched=output.latched, depth=output.depth))
-            for output in Output
+            output: advertise(
+                node,
+                posixpath.join(folder, output.topic),
+                output.type_name,
+                qos(latched=output.latched, depth=output.depth),
+            )
+            for output in outputs
         }
 
     def is_heard(self, output: Output) -> bool:

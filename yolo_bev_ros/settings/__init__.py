@@ -5,14 +5,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.alerts import AlertSettings
 from yolo_bev_ros.settings.camera import CameraSettings
+from yolo_bev_ros.settings.cameras import PREFIX, split_by_camera
 from yolo_bev_ros.settings.console import ConsoleSettings
 from yolo_bev_ros.settings.detection import DetectionSettings
+from yolo_bev_ros.settings.fixed import FixedSettings, HullSettings
 from yolo_bev_ros.settings.inputs import InputSettings
 from yolo_bev_ros.settings.node import NodeSettings
 from yolo_bev_ros.settings.parameter_file import read_parameter_file
@@ -27,6 +29,8 @@ class Settings(Section):
     inputs: InputSettings = InputSettings()
     video: VideoSettings = VideoSettings()
     camera: CameraSettings = CameraSettings()
+    fixed: FixedSettings = FixedSettings()
+    hull: HullSettings = HullSettings()
     detection: DetectionSettings = DetectionSettings()
     position: PositionSettings = PositionSettings()
     alerts: AlertSettings = AlertSettings()
@@ -34,20 +38,41 @@ class Settings(Section):
     console: ConsoleSettings = ConsoleSettings()
     ship: ShipSettings = ShipSettings()
     node: NodeSettings = NodeSettings()
+    cameras: dict[str, "Settings"] = Field(default_factory=dict)
+    """The whole settings of each named camera: the ship's, with whatever stands under `cameras.NAME` on top."""
+
+    @property
+    def by_camera(self) -> dict[str, "Settings"]:
+        """With no named cameras there is one, whose name is empty."""
+        return self.cameras or {"": self}
+
+
+SECTIONS = {name: field for name, field in Settings.model_fields.items() if name != "cameras"}
 
 
 def declared() -> dict[str, FieldInfo]:
     return {
         f"{section_name}.{name}": field
-        for section_name, section in Settings.model_fields.items()
+        for section_name, section in SECTIONS.items()
         for name, field in type(section.default).model_fields.items()
     }
 
 
 def salvage_settings(values: Mapping[str, Any]) -> tuple[Settings, list[str]]:
     """Settings from the values that are right, and a message for each that is not. "" or None leaves one unset."""
+    shared, cameras, problems = split_by_camera(values)
+    settings, shared_problems = _salvage_sections(shared)
+    by_camera = {}
+    for camera_id, own in cameras.items():
+        by_camera[camera_id], own_problems = _salvage_sections(shared | own)
+        problems += [f"{PREFIX}{camera_id}.{problem}" for problem in own_problems if problem not in shared_problems]
+    drones_first = dict(sorted(by_camera.items(), key=lambda named: named[1].fixed.is_set))
+    return settings.model_copy(update={"cameras": drones_first}), shared_problems + problems
+
+
+def _salvage_sections(values: Mapping[str, Any]) -> tuple[Settings, list[str]]:
     fields, problems = declared(), []
-    sections: dict[str, dict[str, Any]] = {name: {} for name in Settings.model_fields}
+    sections: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
     for name, value in values.items():
         if name not in fields:
             problems.append(_unknown(name, list(fields)))

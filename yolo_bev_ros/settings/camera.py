@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from yolo_bev_ros.records.masks import parse_mask
 from yolo_bev_ros.settings.section import Section
 
 
@@ -22,3 +23,11 @@ class CameraSettings(Section):
     """Roll of a fixed camera, right side down. With a gimbal, it is added to the reported roll."""
     pitch_trim_deg: float = Field(0.0, ge=-45, le=45)
     """How much higher the camera looks than its gimbal or its mount says."""
+    mask: str = ""
+    """Parts of the picture to ignore: corners x,y from 0 to 1, with spaces between and ; between polygons."""
+
+    @field_validator("mask")
+    @classmethod
+    def _check_mask(cls, text: str) -> str:
+        parse_mask(text)
+        return text

@@ -32,6 +32,10 @@ class InputSettings(Section):
     """The ship's NavSatFix."""
     button_topic: str = "mob/button"
     """A man-overboard button: a Bool that is true while it is pressed."""
+    ship_heading_topic: str | None = None
+    """The ship's true heading in degrees: Float64 or Float32. Unset, ship/heading, for a fixed camera or a hull."""
+    ship_attitude_topic: str | None = None
+    """The ship's roll and pitch, forward-left-up: Imu, QuaternionStamped or a pose. Unset, ship/attitude, likewise."""
     fix_datum: Datum | None = None
     """What the altitude of the drone's fix is measured from. Unset: ellipsoid for MAVROS, otherwise unknown."""
     ship_fix_datum: Datum = "unknown"

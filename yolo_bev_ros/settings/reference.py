@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.settings import SECTIONS
 
 INTRODUCTION = """# Parameters
 
 Give a setting in a parameter file (`params_file:=ship.yaml` at launch, `--params ship.yaml` on the command line) or as
-`--set NAME=VALUE`. The node reads them when it starts. `yolo-bev parameters` prints this page.
+`--set NAME=VALUE`. The node reads them when it starts. `yolo-bev parameters` prints this page. With
+[several cameras](cameras.md), each one's own settings stand under `cameras.NAME`.
 
 ```yaml
 /**:
@@ -20,7 +21,7 @@ Give a setting in a parameter file (`params_file:=ship.yaml` at launch, `--param
 
 def reference_page() -> str:
     lines = [INTRODUCTION]
-    for section_name, section in Settings.model_fields.items():
+    for section_name, section in SECTIONS.items():
         lines += [f"## {section_name}", "", "| Name | Default | Range | Meaning |", "| --- | --- | --- | --- |"]
         for name, schema in section.default.model_json_schema()["properties"].items():
             default = "unset" if schema.get("default") in (None, "") else f"`{_as_yaml(schema['default'])}`"

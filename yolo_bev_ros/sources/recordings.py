@@ -9,7 +9,8 @@ from yolo_bev_ros.addresses import resolve_address, shown
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Record
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.bags import Bag, BagRecords, is_bag, open_bag
+from yolo_bev_ros.sources.bags import Bag, is_bag, open_bag
+from yolo_bev_ros.sources.bags.cameras import CamerasRecords
 from yolo_bev_ros.sources.pictures import STILL_SUFFIXES
 from yolo_bev_ros.sources.read_ahead import read_ahead
 from yolo_bev_ros.sources.video import is_stream, open_video, read_still
@@ -49,6 +50,8 @@ class Recording:
 
 def open_recording(path_or_address: Path | str, settings: Settings) -> Recording:
     address = resolve_address(str(path_or_address))
+    if settings.cameras and not is_bag(Path(address.removeprefix("file://")).expanduser()):
+        raise InputError(f"{shown(address)}: the settings name cameras, so this must be a bag that holds their topics")
     if is_stream(address):
         stream = open_video(address, settings.video)
         return Recording("stream", None, shown(address), stream, None, stream.notes)
@@ -66,7 +69,7 @@ def open_recording(path_or_address: Path | str, settings: Settings) -> Recording
 def _open_bag_recording(path: Path, settings: Settings) -> Recording:
     bag = open_bag(path)
     try:
-        records = BagRecords(bag, settings)
+        records = CamerasRecords(bag, settings)
     except InputError:
         bag.close()
         raise

@@ -9,7 +9,7 @@ import numpy as np
 
 from yolo_bev_ros.alerts.clock import SteadyClock
 from yolo_bev_ros.alerts.suppression import DeckView, LaunchDeck
-from yolo_bev_ros.geo.pose import PoseEstimate, PoseEstimator
+from yolo_bev_ros.geo.pose import PoseEstimate
 from yolo_bev_ros.geo.projection import locate
 from yolo_bev_ros.records import (
     CameraState,
@@ -22,6 +22,8 @@ from yolo_bev_ros.records import (
     Image,
     Level,
     Origin,
+    SeaInView,
+    ShipMotion,
 )
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.tracking.picture import PictureJudge
@@ -29,6 +31,7 @@ from yolo_bev_ros.tracking.tracker import Tracker
 from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.coverage import Coverage
 from yolo_bev_ros.watch.own_ship import OwnShip
+from yolo_bev_ros.watch.rig import Rig
 from yolo_bev_ros.watch.verification import CameraVerifier, VerifierWorker
 
 TYPICAL_SIZE_PX = (1920, 1080)
@@ -66,11 +69,14 @@ class CameraWatch:
         next_id: Callable[[], int],
         verifier_worker: VerifierWorker,
     ) -> None:
-        self.id, self.origin, self.poses = camera_id, origin, PoseEstimator(settings)
+        self.rig = Rig(settings)
+        self.id, self.origin, self.poses = camera_id, origin, self.rig.poses
         self.coverage = Coverage(settings.search, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
         self.tracker = Tracker(settings.alerts, camera_id, next_id)
         self.reports: list[ContactReport] = []
         self.deck: DeckView | None = None
+        self.sea: SeaInView | None = None
+        """None while it could find nobody."""
         self.stamp_offset_s: float | None = None
         """Its stamps, less the steady clock."""
         self._detector, self._clock, self._ship, self._delay_s = detector, clock, ship, settings.camera.delay_s
@@ -97,6 +103,11 @@ class CameraWatch:
         self.origin, self.reports, self.stamp_offset_s = origin, [], None
         self.tracker.forget()
 
+    def hear_ship(self, reading: ShipMotion) -> None:
+        """Takes a reading of the ship's place or attitude."""
+        offset_s = self.stamp_offset_s
+        self.rig.hear_ship(reading, None if offset_s is None else self._clock.now_s + offset_s)
+
     def begin(self, frame: Frame) -> PoseEstimate:
         """Returns the pose from which the picture was taken."""
         stamp_s = self._keep_time(frame.time_s)
@@ -110,7 +121,8 @@ class CameraWatch:
     def detect(self, image: Image) -> tuple[Detections, str | None]:
         """Finds the boxes. If the model fails, there are none, and the second result says why."""
         try:
-            return self._detector.detect(image, self._follow_xyxy, self._step_s), None
+            found = self._detector.detect(image, self._follow_xyxy, self._step_s)
+            return self.rig.mask.apply(found, (image.shape[1], image.shape[0])), None
         except Exception as error:  # each runtime has its own kinds; open alerts and commands must outlive them
             return Detections.empty(self._detector.class_names), " ".join(str(error).split())[-200:] or repr(error)
         finally:
@@ -129,11 +141,14 @@ class CameraWatch:
                 self._predict()
         if model_fault:
             self._model_fault, self._model_fault_s = model_fault, self._time_s
-        self.deck = self._launch_deck.view_from(estimate, self._ship.at(self._time_s))
-        is_blind = judge.frozen or judge.is_snow or judge.blind_because or model_fault
+        ship = self._ship.at(self._time_s)
+        self.deck = self._launch_deck.view_from(estimate, ship)
+        is_blind = judge.frozen or judge.is_snow or judge.blind_because or self.rig.blind_because or model_fault
         if is_blind or not judge.repeated:
             can_alert = not (is_blind or standby or self.is_on_deck)
             self.coverage.see(estimate, can_alert, self.tracker.frame_rate.usual_step_s)
+            outline = self.coverage.footprint if can_alert else ()
+            self.sea = SeaInView(outline, self.rig.hidden_water(estimate, ship)) if outline else None
         if judge.repeated:
             return None
         if self._verifier:
@@ -141,6 +156,7 @@ class CameraWatch:
         self.reports, track_ids = self.tracker.update(detections, image)
         if self._verifier:
             self._verifier.ask(image, self.tracker.worth_verifying(), self._time_s)
+        self.reports = self.rig.mark_crew(self.reports, estimate, ship)
         return track_ids
 
     def pose_now(self) -> PoseEstimate:
@@ -165,9 +181,11 @@ class CameraWatch:
         camera = health.camera_check(self._frames, now_s - self._time_s, self._judge)
         failed_lately = now_s - self._model_fault_s <= MODEL_FAULT_SHOWN_S
         model = health.model_check(self._detector.runtime, self._model_fault if failed_lately else None)
-        view = health.view_check(camera, self._judge.blind_because or coverage.blind_because)
+        view = health.view_check(camera, self._judge.blind_because or self.rig.blind_because or coverage.blind_because)
         step_s = self.tracker.frame_rate.usual_step_s if camera.level is Level.OK else 0.0
-        checks = [camera, model, view, health.fix_check(estimate, self.poses.newest_s(Fix))]
+        fix = health.fix_check(estimate, self.poses.newest_s(Fix), "ship" if self.rig.is_fixed else "drone")
+        cause = self.poses.why_not_located()
+        checks = [camera, model, view, health.unplaced_check(cause) if cause else fix, *self.rig.checks()]
         checks += [
             health.pose_check(estimate),
             health.frame_rate_check(step_s, bool(step_s and coverage.too_few_looks)),
@@ -176,7 +194,8 @@ class CameraWatch:
         can_alert = not (standby or self.is_on_deck or coverage.too_few_looks)
         searching = can_alert and view.level is Level.OK and model.level is Level.OK
         footprint = coverage.footprint if self.has_frames else ()
-        state = CameraState(self.id, estimate.pose if estimate.located else None, footprint, searching)
+        pose, hidden = estimate.pose if estimate.located else None, self.sea.hidden if self.sea and footprint else ()
+        state = CameraState(self.id, pose, footprint, searching, hidden, self.rig.is_fixed)
         return state, [replace(check, name=f"{self.id}: {check.name}") for check in checks] if self.id else checks
 
     def _keep_time(self, stamp_s: float) -> float:

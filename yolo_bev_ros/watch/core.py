@@ -1,19 +1,19 @@
 """Frames and telemetry in, stored alerts out. No ROS, and no clock of its own."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from yolo_bev_ros.alerts import commands
 from yolo_bev_ros.alerts.beacons import BeaconAlerts
 from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, MAX_POSSIBLE_CONTACTS
-from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.earth import position_at
 from yolo_bev_ros.records import (
     Alert,
     BeaconReport,
+    CameraTelemetry,
     Check,
     Contact,
     Datum,
@@ -24,6 +24,7 @@ from yolo_bev_ros.records import (
     Record,
     SearchPlan,
     ShipFix,
+    ShipMotion,
     Situation,
     Telemetry,
     Traffic,
@@ -33,6 +34,7 @@ from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
 from yolo_bev_ros.watch.coverage import Pattern
 from yolo_bev_ros.watch.desk import AlertDesk
+from yolo_bev_ros.watch.detectors import detectors_for
 from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, ShipTelemetry
 from yolo_bev_ros.watch.verification import VerifierWorker
 from yolo_bev_ros.watch.vessels import VesselList
@@ -52,20 +54,26 @@ class Watch(AlertDesk):
         self,
         settings: Settings | None = None,
         origin: Origin = Origin.LIVE,
-        detector: FindsBoxes | None = None,
+        detector: FindsBoxes | Mapping[str, FindsBoxes] | None = None,
         name: str = "",
     ) -> None:
-        """It starts with one camera, whose id is empty. `name` keeps each node's incident log apart."""
+        """It has the settings' cameras, each with a detector of its own, or else one camera whose id is empty.
+
+        `name` keeps each node's incident log apart.
+        """
         self.settings = settings = settings or Settings()
         self.latest_result: FrameResult | None = None
-        detector = detector or Detector(settings.detection)
+        self.latest_results: dict[str, FrameResult] = {}
+        """By camera."""
+        detectors = detectors_for(settings, detector)
         super().__init__(settings, origin, name)
         self._cameras: dict[str, CameraWatch] = {}
         self._reported: dict[str, Check] = {}
         self._beacons = BeaconAlerts(self._register, lambda fall_s: self._fall_datum(fall_s, None))
         self._vessels = VesselList(settings.ship.mmsi)
         self._verifier_worker = VerifierWorker(settings.detection.verifier_cpu_share, origin is Origin.REPLAY)
-        self.add_camera("", settings, detector)
+        for camera_id, own in settings.by_camera.items():
+            self.add_camera(camera_id, own, detectors[camera_id])
 
     def __enter__(self) -> "Watch":
         return self
@@ -80,9 +88,17 @@ class Watch(AlertDesk):
 
     @origin.setter
     def origin(self, origin: Origin) -> None:
+        self.set_origin(self._first_camera.id, origin)
+
+    def origin_of(self, camera_id: str) -> Origin:
+        """Of that camera's pictures."""
+        return self._camera(camera_id).origin
+
+    def set_origin(self, camera_id: str, origin: Origin) -> None:
+        """Says what one camera's pictures are from now on, and so its alerts."""
         with self._lock:
-            if origin is not self.origin:
-                self._first_camera.set_origin(origin)
+            if origin is not (camera := self._camera(camera_id)).origin:
+                camera.set_origin(origin)
                 self._clock.show_times_like(None)
 
     def add_camera(self, camera_id: str, settings: Settings, detector: FindsBoxes) -> None:
@@ -101,12 +117,17 @@ class Watch(AlertDesk):
                 self._verifier_worker,
             )
 
-    def feed(self, telemetry: Telemetry | Traffic, camera_id: str = "") -> None:
+    def feed(self, telemetry: Telemetry | CameraTelemetry | Traffic, camera_id: str = "") -> None:
         """Takes a reading from the ship, or from the aircraft that carries that camera."""
         if isinstance(telemetry, Traffic):
             self._hear(telemetry)
             return
+        if isinstance(telemetry, CameraTelemetry):
+            camera_id, telemetry = telemetry.camera_id, telemetry.reading
         with self._lock:
+            if isinstance(telemetry, ShipMotion):
+                for camera in self._cameras.values():
+                    camera.hear_ship(telemetry)
             if isinstance(telemetry, ShipTelemetry):
                 self._ship.feed(telemetry, self._clock)
             else:
@@ -116,18 +137,18 @@ class Watch(AlertDesk):
         """Searches one frame, follows what is in it, and raises or updates alerts."""
         _check_frame(frame)
         with self._lock:
-            camera = self._camera(camera_id)
+            camera = self._camera(camera_id or frame.camera_id)
             estimate = camera.begin(frame)
             if camera.origin is not self._register.origin:
                 self._clock.played_offset_s = camera.stamp_offset_s
-            elif camera is self._first_camera:
+            elif camera is self._first_camera and not self.settings.cameras:
                 self._clock.show_times_like(camera.stamp_offset_s)
             self._register.resume()
         detections, model_fault = camera.detect(frame.image)
         with self._changing(is_command=False):
             track_ids = camera.finish(frame.image, detections, model_fault, self._manager.suppression.standby)
             if track_ids is not None:
-                self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck)
+                self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea)
             tracked = self._contacts_of(camera)
             if track_ids is None:
                 contact_ids = _contacts_under(detections.boxes_xyxy.tolist(), tracked)
@@ -138,7 +159,7 @@ class Watch(AlertDesk):
             result = FrameResult(
                 frame, detections, contact_ids, contacts, pose if estimate.located else None, model_fault, camera.id
             )
-            self.latest_result = result
+            self.latest_result = self.latest_results[camera.id] = result
         return result
 
     def tick(self, clock_s: float, steady_s: float | None = None) -> None:
@@ -151,7 +172,7 @@ class Watch(AlertDesk):
             self._register.resume()
 
     def run(self, recording: Iterable[Record]) -> Iterator[FrameResult]:
-        """Takes a whole recording of one camera, and gives the result of each frame."""
+        """Takes a whole recording, and gives the result of each frame."""
         for record in recording:
             if isinstance(record, Frame):
                 yield self.process(record)
@@ -179,7 +200,7 @@ class Watch(AlertDesk):
                 alerts=tuple(record.published for record in register.open if record.published),
                 contacts=(*self._vessels.identified(tracked, ship, moment), *self._manager.untracked_contacts(tracked)),
                 vessels=self._vessels.at(moment),
-                drone=states[0].pose,
+                drone=None if states[0].is_fixed else states[0].pose,
                 ship=ship,
                 footprint=states[0].footprint,
                 searching=any(state.searching for state in states),

@@ -54,13 +54,17 @@ def view_check(camera: Check, blind_because: str | None) -> Check:
     return Check("view", Level.OK, "a person could be seen")
 
 
-def fix_check(estimate: PoseEstimate, newest_fix_s: float | None) -> Check:
+def fix_check(estimate: PoseEstimate, newest_fix_s: float | None, carrier: str = "drone") -> Check:
     if estimate.located:
-        return Check("fix", Level.OK, "the drone has a fix")
+        return Check("fix", Level.OK, f"the {carrier} has a fix")
     cause = "no fix yet"
     if newest_fix_s is not None:
         age_s = estimate.pose.time_s - newest_fix_s
         cause = f"no fix for {age_s:.0f} s" if age_s > 0 else f"the fix's clock is {-age_s:.0f} s ahead of the camera's"
+    return unplaced_check(cause if carrier == "drone" else f"from the {carrier}, {cause}")
+
+
+def unplaced_check(cause: str) -> Check:
     return Check("fix", Level.ERROR, f"{cause}: alerts have no position")
 
 

@@ -11,10 +11,10 @@ from yolo_bev_ros.geo.earth import bearing_deg_of, displaced, east_north, positi
 from yolo_bev_ros.geo.fixes import Motion, motion_at
 from yolo_bev_ros.geo.pose import is_usable
 from yolo_bev_ros.geo.timeline import Timeline
-from yolo_bev_ros.records import Current, LatLon, Position, Ship, ShipFix, ShipHeading, Wind
+from yolo_bev_ros.records import Current, LatLon, Position, Ship, ShipAttitude, ShipFix, ShipHeading, ShipMotion, Wind
 from yolo_bev_ros.settings.search import SearchSettings
 
-ShipTelemetry = ShipFix | ShipHeading | Wind | Current
+ShipTelemetry = ShipMotion | Wind | Current
 
 STALE_AFTER_S, WEATHER_STALE_AFTER_S = 10.0, 1800.0
 TRACK_KEPT_S, TRACK_SPACING_S = 12 * 3600.0, 4.5
@@ -50,7 +50,7 @@ class OwnShip:
 
     def feed(self, sample: ShipTelemetry, clock: SteadyClock) -> None:
         """A sample whose stamp is far from the watch's time is from another clock, and counts from its arrival."""
-        if not is_usable(sample):
+        if isinstance(sample, ShipAttitude) or not is_usable(sample):
             return
         if clock.has_started:
             time_s = sample.time_s - clock.shown_offset_s

@@ -44,12 +44,13 @@ class TrackRecorder:
 
     def __init__(self, origin: Origin, keep_tentative: bool = False) -> None:
         self._origin, self._keep_tentative = origin, keep_tentative
-        self._drone = Track("drone", "drone", origin)
+        self._drones: dict[str, Track] = {}
         self._contacts: dict[int, Track] = {}
 
     def add(self, result: FrameResult) -> None:
         if result.pose:
-            _extend(self._drone, TrackPoint(result.pose.time_s, result.pose.latitude_deg, result.pose.longitude_deg))
+            drone = self._drones.setdefault(result.camera_id, Track(result.camera_id or "drone", "drone", self._origin))
+            _extend(drone, TrackPoint(result.pose.time_s, result.pose.latitude_deg, result.pose.longitude_deg))
         for contact in result.contacts:
             is_kept = self._keep_tentative or contact.state is not ContactState.TENTATIVE
             if contact.position and contact.box_xyxy and is_kept:
@@ -59,7 +60,7 @@ class TrackRecorder:
         """An object seen for under a second has no path."""
         least_points = 1 if self._keep_tentative else 2
         contacts = [each for each in self._contacts.values() if len(each.points) >= least_points or each.kind == PERSON]
-        return contacts + ([self._drone] if self._drone.points else [])
+        return contacts + list(self._drones.values())
 
     def _track_of(self, contact: Contact) -> Track:
         track = self._contacts.setdefault(contact.id, Track(str(contact.id), contact.class_name, self._origin))

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from yolo_bev_ros.addresses import resolve_address, shown
 from yolo_bev_ros.errors import InputError
@@ -159,7 +160,7 @@ def _with_log(recording: Iterable[Record], path: Path, on_check: Callable[[Check
 def _with_link(
     recording: Iterable[Record], settings: ShipSettings, on_check: Callable[[Check], None]
 ) -> Iterator[Record]:
-    arrived: deque[Record] = deque(maxlen=1000)
+    arrived: deque[Any] = deque(maxlen=1000)
     link = NmeaInput(settings, arrived.append, on_check)
     link.start()
     try:

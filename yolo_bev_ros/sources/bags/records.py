@@ -11,6 +11,7 @@ from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.bags.bag import Bag
 from yolo_bev_ros.sources.bags.storage import RawMessage
 from yolo_bev_ros.sources.messages import MessageConverter, PendingFrame, Topic, find_topics
+from yolo_bev_ros.sources.messages.profiles import camera_folder
 
 # Telemetry published together with a picture may be recorded just after it. The node hears it while decoding.
 TELEMETRY_WAIT_NS = 10_000_000
@@ -19,9 +20,16 @@ TELEMETRY_WAIT_NS = 10_000_000
 class BagRecords:
     """Iterate for the records. A bad message is skipped, and named in the bag's problems when the records end."""
 
-    def __init__(self, bag: Bag, settings: Settings, with_image: bool = True) -> None:
+    def __init__(self, bag: Bag, settings: Settings, with_image: bool = True, folder: str = "") -> None:
+        """Given a folder, it takes only the topics under that, and those that the settings name in full."""
         self._bag, self._settings = bag, settings
         available = {topic.name: topic.type_name for topic in bag.topics.values() if topic.count}
+        if folder:
+            named = {name for name in settings.inputs.model_dump().values() if name and name.startswith("/")}
+            named |= {f"{name}/compressed" for name in named} | {f"{camera_folder(name)}camera_info" for name in named}
+            available = {name: kind for name, kind in available.items() if f"/{folder}/" in f"/{name}" or name in named}
+        self.reached_ns = 0
+        """When the latest record was recorded."""
         try:
             self.topics = find_topics(available, settings, self._first_message, with_image)
         except InputError as error:
@@ -40,8 +48,10 @@ class BagRecords:
         for raw in self._bag.messages({topic.name for topic in self.topics.values()}):
             for topic in (topic for topic in self.topics.values() if topic.name == raw.topic):
                 if topic.role == "image" or raw.time_ns > held_since_ns + TELEMETRY_WAIT_NS:
+                    self.reached_ns = max(self.reached_ns, min(raw.time_ns, held_since_ns + TELEMETRY_WAIT_NS))
                     yield from self._decoded(held)
                     held, held_since_ns = [], raw.time_ns
+                self.reached_ns = raw.time_ns
                 yield from self._converted(converter, topic, raw, held)
         yield from self._decoded(held + converter.flush())
         for warning in converter.warnings():

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from yolo_bev_ros.geo.pose import AIRFRAME_TILT_SIGMA_DEG
 from yolo_bev_ros.geo.rotations import attitude_from_body, euler_from_rotation, rotation_from_euler
 from yolo_bev_ros.message_types import Message
-from yolo_bev_ros.records import Attitude, FloatArray, Heading, Telemetry
+from yolo_bev_ros.records import Attitude, FloatArray, Heading, ShipAttitude, Telemetry
 from yolo_bev_ros.settings.camera import CameraSettings
 from yolo_bev_ros.sources.messages.dji_gimbal import DjiGimbal
 from yolo_bev_ros.sources.messages.sensors import NoReading, pose_of
@@ -48,6 +48,11 @@ def is_mavlink_gimbal(message: Message) -> bool:
 def _frd_to_ned(message: Message) -> FloatArray:
     """Of a message that keeps to ROS's convention: forward-left-up in east-north-up."""
     return ENU_TO_NED @ orientation_of(message) @ FRD_TO_FLU
+
+
+def ship_attitude_from(message: Message, time_s: float) -> ShipAttitude:
+    """Her yaw is left out: a motion sensor's seldom counts from true north."""
+    return ShipAttitude(time_s, *euler_from_rotation(_frd_to_ned(message))[1:])
 
 
 class AttitudeConverter:

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from yolo_bev_ros.sources.messages.profiles import Role
+from yolo_bev_ros.sources.messages.profiles import SHIP_ROLES, Role
 from yolo_bev_ros.sources.messages.topic_warnings import TopicWarnings
 
 # Whose clock is the common one: the first of these that is near the host's and has not stepped, as far as any is.
@@ -98,6 +98,6 @@ class CommonClock:
             return 0.0
         stamps = self._stamps[role]
         behind_s = self._lead_s - stamps.lead_s
-        limit_s = IN_STEP_S if role == "ship_fix" or stamps.has_stepped else ANOTHER_CLOCK_S
+        limit_s = IN_STEP_S if role in SHIP_ROLES or stamps.has_stepped else ANOTHER_CLOCK_S
         was_never_prompt = role == "image" and self._lead_s - stamps.best_lead_s > LATEST_PICTURE_S
         return behind_s if abs(behind_s) > limit_s or was_never_prompt else 0.0

@@ -8,9 +8,9 @@ import av
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message, seconds
-from yolo_bev_ros.records import Attitude, Check, Fix, Frame, Image, Record, RelativeAltitude, Telemetry
+from yolo_bev_ros.records import Attitude, Check, Fix, Frame, Image, Record, RelativeAltitude, ShipHeading, Telemetry
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter, is_mavlink_gimbal
+from yolo_bev_ros.sources.messages.attitudes import AttitudeConverter, is_mavlink_gimbal, ship_attitude_from
 from yolo_bev_ros.sources.messages.clock import CommonClock
 from yolo_bev_ros.sources.messages.images import ImageDecoder, encoding_of
 from yolo_bev_ros.sources.messages.plausibility import AttitudeChecker, FixChecker
@@ -112,6 +112,10 @@ class MessageConverter:
                 return records
             case "body_attitude":
                 return self._attitudes.from_body(message, time_s)
+            case "ship_attitude":
+                return [ship_attitude_from(message, time_s)]
+            case "ship_heading":
+                return [ShipHeading(time_s, number_from(message) % 360)]
             case "fix" | "ship_fix":
                 return [fix_from(message, time_s, topic)]
             case "camera_info":

@@ -1,6 +1,6 @@
 """The part that each topic plays, and where each autopilot's driver publishes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -18,7 +18,10 @@ Role = Literal[
     "altitude",
     "home_altitude",
     "ship_fix",
+    "ship_heading",
+    "ship_attitude",
 ]
+SHIP_ROLES: tuple[Role, ...] = ("ship_fix", "ship_heading", "ship_attitude")
 
 NOT_READ = "none"
 
@@ -39,6 +42,8 @@ ROLE_TYPES: Mapping[Role, tuple[str, ...]] = {
     "altitude": NUMBERS,
     "home_altitude": NUMBERS,
     "ship_fix": ("sensor_msgs/msg/NavSatFix",),
+    "ship_heading": NUMBERS,
+    "ship_attitude": (*ORIENTATIONS, *POSES),
 }
 
 
@@ -76,6 +81,8 @@ GENERIC = Profile(
         "body_attitude": ("imu/data",),
         "relative_altitude": ("relative_altitude",),
         "ship_fix": ("ship/fix",),
+        "ship_heading": ("ship/heading",),
+        "ship_attitude": ("ship/attitude",),
     }
 )
 
@@ -119,7 +126,27 @@ def candidate_profiles(settings: Settings) -> list[Profile]:
 
 def configured_name(role: Role, settings: Settings) -> str | None:
     name: str | None = getattr(settings.inputs, f"{role}_topic")
+    if settings.fixed.is_set and role not in ("image", "camera_info", *SHIP_ROLES):
+        return NOT_READ
+    if name is None and role in SHIP_ROLES[1:]:
+        is_needed = settings.hull.is_set or any(each.fixed.is_set for each in settings.by_camera.values())
+        return None if is_needed else NOT_READ
     return NOT_READ if name and name.lower() == NOT_READ else name
+
+
+def without_the_ship(settings: Settings) -> Settings:
+    """For one of several cameras, which reads its own topics alone."""
+    return _not_reading(SHIP_ROLES, settings)
+
+
+def only_the_ship(settings: Settings) -> Settings:
+    """For the ship's topics, which are read once for all the cameras."""
+    return _not_reading([role for role in ROLE_TYPES if role not in SHIP_ROLES], settings)
+
+
+def _not_reading(roles: Iterable[Role], settings: Settings) -> Settings:
+    inputs = settings.inputs.model_copy(update={f"{role}_topic": NOT_READ for role in roles})
+    return settings.model_copy(update={"inputs": inputs})
 
 
 def camera_folder(image_name: str) -> str:

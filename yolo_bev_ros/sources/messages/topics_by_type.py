@@ -16,6 +16,7 @@ from yolo_bev_ros.sources.messages.profiles import (
     NUMBERS,
     ORIENTATIONS,
     ROLE_TYPES,
+    SHIP_ROLES,
     Role,
     Topic,
     camera_folder,
@@ -107,12 +108,16 @@ def _is_the_ships(name: str) -> bool:
 
 def _could_be(role: Role, name: str, type_name: str) -> bool:
     """Bare numbers and vectors say nothing of their meaning, so their type alone is never enough."""
-    if NOT_A_SENSOR.search(name) or (role != "image" and (role == "ship_fix") != _is_the_ships(name)):
+    if NOT_A_SENSOR.search(name) or (role != "image" and (role in SHIP_ROLES) != _is_the_ships(name)):
         return False
     if role == "attitude":
         return type_name == MAVROS_GIMBAL or (type_name in ORIENTATIONS and bool(OF_THE_CAMERA.search(name)))
     if role == "body_attitude":
         return type_name in ORIENTATIONS and not OF_THE_CAMERA.search(name)
+    if role == "ship_heading":
+        return type_name in NUMBERS and name.endswith("/heading")
+    if role == "ship_attitude":
+        return type_name in ORIENTATIONS
     if role == "relative_altitude":
         return type_name in NUMBERS and bool(RELATIVE_ALTITUDE.search(name))
     if role == "image" and NOT_A_VIEW.search(name):
@@ -124,7 +129,7 @@ def _narrowed(role: Role, candidates: list[str], image_name: str, first_message:
     if role == "image":
         views = _one_per_camera([name for name in candidates if not _is_the_ships(name)] or candidates)
         return [name for name in views if len(views) == 1 or not is_depth(first_message(name))] or views
-    if role in ("attitude", "body_attitude"):
+    if role in ("attitude", "body_attitude", "ship_attitude"):
         candidates = [name for name in candidates if _has_orientation(first_message(name))] or candidates[:1]
     shared_path = {name: len(posixpath.commonpath([f"/{name}", f"/{image_name}"])) for name in candidates}
     nearest = [name for name in candidates if shared_path[name] == max(shared_path.values())]

@@ -69,17 +69,17 @@ class Simulator:
 
     def records(self, draw: bool = True) -> Iterator[Record]:
         """A recording. Undrawn frames are flat grey, for trying tracking on the true boxes."""
-        for _, event in self._arrivals():
-            yield (
-                Frame(event, self.picture(event) if draw else self._undrawn(event))
-                if isinstance(event, float)
-                else event
-            )
+        return (record for _, record in self.arrivals(draw))
+
+    def arrivals(self, draw: bool = True) -> Iterator[tuple[float, Record]]:
+        """The same records, each with its time of arrival."""
+        picture = self.picture if draw else self._undrawn
+        for arrival_s, event in self._arrivals():
+            yield arrival_s, Frame(event, picture(event)) if isinstance(event, float) else event
 
     def messages(self, raw: bool = False) -> Iterator[tuple[str, str, float, Message]]:
         """Topic (relative), type name, time of arrival and message. Each picture is followed by its truth."""
-        for arrival_s, event in self._arrivals():
-            record = Frame(event, self.picture(event)) if isinstance(event, float) else event
+        for arrival_s, record in self.arrivals():
             if published := topic_and_message(record, raw):
                 yield published[0], published[1].__msgtype__, arrival_s, published[1]
             if isinstance(record, Frame):

@@ -7,7 +7,17 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from yolo_bev_ros.message_types import Message, header, make
-from yolo_bev_ros.records import Attitude, Calibration, Fix, Frame, Record, RelativeAltitude, ShipFix
+from yolo_bev_ros.records import (
+    Attitude,
+    Calibration,
+    Fix,
+    Frame,
+    Record,
+    RelativeAltitude,
+    ShipAttitude,
+    ShipFix,
+    ShipHeading,
+)
 from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME
 
 JPEG_QUALITY = 85
@@ -30,6 +40,16 @@ def topic_and_message(record: Record, raw: bool) -> tuple[str, Message] | None:
         case RelativeAltitude():
             return "relative_altitude", make("std_msgs/msg/Float64", data=record.height_m)
     return None
+
+
+def ship_topic_and_message(record: Record) -> tuple[str, Message] | None:
+    """For a ship with a fixed camera, which publishes her heading, roll and pitch too."""
+    match record:
+        case ShipHeading():
+            return "ship/heading", make("std_msgs/msg/Float64", data=record.heading_deg)
+        case ShipAttitude():
+            return "ship/attitude", _quaternion(Attitude(record.time_s, 0.0, record.pitch_deg, record.roll_deg))
+    return topic_and_message(record, raw=False)
 
 
 def _raw_image(frame: Frame) -> Message:
