@@ -27,7 +27,7 @@ class FrameContext(NamedTuple):
 
     settings: AlertSettings
     step_s: float
-    """Since the frame before, but no longer than is usual for this camera: a stall is no evidence."""
+    """Since the frame before, but not much longer than is usual for this camera: a stall is no evidence."""
     glints_per_h: float
     glints_per_px2: float
     """In one frame."""
@@ -38,6 +38,8 @@ class Evidence:
     """A clear person needs a moment. Something faint, or as white as foam, must outlast any whitecap."""
 
     clear_s: float = 0.0
+    in_favour_s: float = 0.0
+    """All that clear sightings have added, with nothing taken off for the doubtful ones between them."""
     lasting_s: float = 0.0
     clear_sightings: int = 0
     chance_ratio: float = 1.0
@@ -52,6 +54,7 @@ class Evidence:
         least_s = -2 * needed_s if sighting.rival_score else _within(self.clear_s, -2 * needed_s, 0.0)
         gain_s = sighting.weight * (step_s if step_s < MOST_CLEAR_STEP_S else MOST_CLEAR_STEP_S)
         self.clear_s = _within(self.clear_s + gain_s, least_s, 2 * needed_s)
+        self.in_favour_s += gain_s if gain_s > 0 and not sighting.rival_score else 0.0
         step_s = step_s if step_s < MOST_LASTING_STEP_S else MOST_LASTING_STEP_S
         # It has lasted through this step only if it was there at both ends; scattered glints never are.
         gain_s = (0.0 if was_missed else step_s) if sighting.is_plausible else -MAX_DOUBT * step_s
@@ -80,7 +83,7 @@ class Evidence:
             return TrackState.CLEAR
         if self.lasting_s + ROUNDING_S >= settings.lasting_s:
             return TrackState.LASTING
-        is_part_way = self.clear_s + ROUNDING_S >= POSSIBLE_CLEAR_RATIO * settings.evidence_s
+        is_part_way = max(self.clear_s, self.in_favour_s) + ROUNDING_S >= POSSIBLE_CLEAR_RATIO * settings.evidence_s
         if is_part_way and by_chance_per_h < POSSIBLES_BY_CHANCE_PER_H:
             return TrackState.POSSIBLE
         is_lasting = self.lasting_s >= POSSIBLE_LASTING_RATIO * settings.lasting_s

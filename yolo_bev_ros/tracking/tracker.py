@@ -26,7 +26,7 @@ from yolo_bev_ros.tracking.viewpoint import Viewpoint
 MAX_TRACKS = 1000
 FOAM_CHECK_EVERY_S = 0.25
 """For settled people. In this time a whitecap cannot lead a track far from where they went under."""
-STALL_RATIO = 1.5
+STALL_RATIO = 2.0
 CROSSING_M = 3.0
 """Two tracks this close, of which one was out of sight, may have changed places."""
 
@@ -114,7 +114,7 @@ class Tracker:
     def _frame_context(self) -> FrameContext:
         assert self._view
         usual_s, glints_per_s = self.frame_rate.usual_step_s, self._glints.per_s
-        step_s = usual_s if self._step_s > STALL_RATIO * usual_s else self._step_s
+        step_s = min(self._step_s, STALL_RATIO * usual_s)
         per_px2 = glints_per_s * usual_s / self._glints.area_px2(math.prod(self._view.size_px))
         return FrameContext(self._settings, step_s, 3600 * glints_per_s, per_px2)
 

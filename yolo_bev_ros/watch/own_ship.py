@@ -34,6 +34,7 @@ class OwnShip:
 
     def __init__(self, settings: SearchSettings) -> None:
         self._fixes: Timeline[ShipFix] = Timeline(TRACK_KEPT_S, spacing_s=TRACK_SPACING_S)
+        self._last_motion: tuple[float, Motion | None] | None = None
         self._heading: ShipHeading | None = None
         self._wind: Wind | None = None
         self._current: Current | None = None
@@ -58,6 +59,7 @@ class OwnShip:
             sample = replace(sample, time_s=time_s if -OTHER_CLOCK_S <= time_s - clock.now_s <= lead_s else clock.now_s)
         if isinstance(sample, ShipFix):
             self._fixes.add(sample)
+            self._last_motion = None
         elif isinstance(sample, ShipHeading):
             self._heading = sample
         elif isinstance(sample, Wind):
@@ -68,7 +70,10 @@ class OwnShip:
             self._current = Current(sample.time_s, *_smoothed(last.towards_deg, sample.towards_deg, last, sample))
 
     def motion(self, time_s: float) -> Motion | None:
-        return motion_at(self._fixes, time_s, STALE_AFTER_S)
+        """Each frame asks several times for the same moment, so the last answer is kept."""
+        if self._last_motion is None or self._last_motion[0] != time_s:
+            self._last_motion = time_s, motion_at(self._fixes, time_s, STALE_AFTER_S)
+        return self._last_motion[1]
 
     def at(self, time_s: float) -> Ship | None:
         if not (motion := self.motion(time_s)):
