@@ -10,7 +10,7 @@ from yolo_bev_ros.geo.drift import BODY_M, reach_m
 from yolo_bev_ros.geo.earth import covariance_m2, offset_m
 from yolo_bev_ros.records import ContactReport, FloatArray, Observation, Position
 
-MOMENT_S, UNLOCATED_MOMENT_S = 10.0, 4.0
+MOMENT_S, UNMEASURED_MOMENT_S = 10.0, 4.0
 OUTAGE_S, FIRST_FRAMES_S = 45.0, 5.0
 """A restart or a loss of video may last this long, if the person was in view before and is there again at once."""
 OVERLAP_S = 0.15
@@ -97,7 +97,8 @@ def _miss(earlier: Observation, later: Observation) -> float:
     """Compares the sightings by their difference, in which the errors of the pose cancel. 1 is the limit."""
     gap_s = later.time_s - earlier.time_s
     is_comparable = earlier.basis == later.basis
-    if not (is_comparable and later.is_measured) and not _is_still_view(earlier, later):
+    is_a_dive = gap_s <= UNMEASURED_MOMENT_S
+    if not (is_comparable and (later.is_measured or is_a_dive)) and not _is_still_view(earlier, later):
         return math.inf
     if not is_comparable:
         # A source of telemetry came or went, so only the place in the picture can be compared.
@@ -107,6 +108,8 @@ def _miss(earlier: Observation, later: Observation) -> float:
     *drift_mps, sigma_mps = earlier.drift
     if sigma_mps is not None and sigma_mps < KNOWN_DRIFT_SIGMA_MPS:
         moved_m -= np.multiply(drift_mps, gap_s)
+    elif is_a_dive and not later.is_measured:
+        moved_m -= np.add(earlier.apparent_mps, later.apparent_mps) * (gap_s / 2)
     return math.hypot(*moved_m) / (reach_m(gap_s, later.noise_m) + min(slack_m, MOST_VIEW_CHANGE_M))
 
 
@@ -115,7 +118,7 @@ def _is_still_view(earlier: Observation, later: Observation) -> bool:
     start, end = earlier.camera_place, later.camera_place
     has_flown = start is not None and end is not None and math.hypot(*offset_m(start, end)) > HOVER_M
     # With no fix at either time, nothing says that the drone has stayed where it was for more than a moment.
-    has_flown |= start is None and end is None and later.time_s - earlier.time_s > UNLOCATED_MOMENT_S
+    has_flown |= start is None and end is None and later.time_s - earlier.time_s > UNMEASURED_MOMENT_S
     is_sliding = max(math.hypot(*each.apparent_mps) for each in (earlier, later)) > STILL_MPS
     is_alike = 1 / SAME_SIZE_RATIO < _size_px(later) / _size_px(earlier) < SAME_SIZE_RATIO
     return is_alike and not has_flown and not is_sliding
@@ -125,7 +128,7 @@ def _movement_m(earlier: Observation, later: Observation) -> tuple[FloatArray, f
     """East and north from one sighting to the other, and how much of that the pose's errors can explain."""
     turned_m = np.subtract(later.offset_m, earlier.offset_m)
     start, end = earlier.camera_place, later.camera_place
-    flown_m = offset_m(start, end) if start and end else (0, 0)
+    flown_m = offset_m(start, end) if start and end and later.is_over_the_sea else (0, 0)
     return turned_m + flown_m, VIEW_CHANGE_RATIO * math.hypot(*turned_m)
 
 

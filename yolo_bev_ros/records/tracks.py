@@ -43,7 +43,9 @@ class Observation(NamedTuple):
     """Whether the whole pose was measured. If not, the view may move without the telemetry telling of it."""
     camera_place: LatLon | None
     offset_m: tuple[float, float]
-    """East and north of the camera; with no heading, as if it faced north."""
+    """East and north of the camera. Where its heading is not measured, as if it faced north."""
+    is_over_the_sea: bool
+    """False where the heading is not measured, so that the camera's own flight cannot be added to the offset."""
     apparent_mps: tuple[float, float]
     """Its motion, including whatever of the camera's own is not measured."""
     noise_m: float

@@ -64,7 +64,7 @@ class MotionModel:
         new_xy = old_xy * scale + np.linalg.solve(normal, m_per_px @ (expected_m - here_m)[..., None])[..., 0]
         boxes_xyxy = np.hstack((new_xy - sizes_px * scale / 2, new_xy + sizes_px * scale / 2))
         in_picture = ((new_xy >= 0) & (new_xy < view.size_px)).all(1)
-        offsets_m, velocities_mps = expected_m - view.camera_m, self.filters.means[:, VELOCITY]
+        offsets_m, velocities_mps = expected_m - view.plane_origin_m, self.filters.means[:, VELOCITY]
         return Expectation(boxes_xyxy, expected_m, expected_m2, offsets_m, velocities_mps, in_picture)
 
     def _doubtful_m(

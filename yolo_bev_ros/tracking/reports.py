@@ -15,6 +15,7 @@ def reports_of(tracks: list[Track], filters: Filters, view: Viewpoint, camera_id
     place = LatLon(view.pose.latitude_deg, view.pose.longitude_deg) if view.estimate.located else None
     drifts = filters.observed_velocities() if view.is_measured else [NO_DRIFT] * len(tracks)
     reports, basis, is_measured = [], view.basis, view.is_measured
+    is_over_the_sea = view.is_over_the_sea
     for track, drift, (east_mps, north_mps) in zip(tracks, drifts, filters.means[:, VELOCITY].tolist(), strict=True):
         seen, observation = track.latest, None
         state = track.state if track.state > track.verdict else track.verdict
@@ -32,6 +33,7 @@ def reports_of(tracks: list[Track], filters: Filters, view: Viewpoint, camera_id
                 is_measured,
                 place,
                 (seen.offset_m[0], seen.offset_m[1]),
+                is_over_the_sea,
                 (east_mps, north_mps),
                 seen.noise_m,
             )

@@ -83,7 +83,7 @@ def sightings_of(
     kept, pose = np.flatnonzero(~is_part), view.pose
     planes_m, points = view.look(centres_of(detections.boxes_xyxy[kept]))
     may_be_mark, is_mark = marks.judge(
-        detections.boxes_xyxy[kept], planes_m, points.metres_per_px, view.time_s, view.is_moving
+        detections.boxes_xyxy[kept], view.camera_m + points.offsets_m, points.metres_per_px, view.time_s, view.is_moving
     )
     if is_mark.all():
         return None
@@ -99,7 +99,8 @@ def sightings_of(
     foam[foam] = is_foam(image, found.boxes_xyxy[foam])
     verdicts = judge(found.scores, rival_scores, foam, neutral_score)
     lengths_m = sizes_of(found.boxes_xyxy).max(1) * points.metres_per_px
-    noises_m = np.hypot(np.hypot(points.noise_m, BOX_WOBBLE_RATIO * lengths_m), _jitter_m(points.bias_m))
+    noises_m = np.hypot(np.hypot(points.noise_m, BOX_WOBBLE_RATIO * lengths_m), _jitter_m(points.bias_m, view))
+    on_sea = view.on_the_sea(centres_xy, points)
     each = map(
         Sighting,
         repeat(view.time_s),
@@ -110,14 +111,16 @@ def sightings_of(
         points.bias_m,
         noises_m.tolist(),
         points.metres_per_px.tolist(),
-        positions_of(pose, points) if view.estimate.located else repeat(None),
-        repeat(None) if pose.yaw_deg is None else points.bearings_deg.tolist(),
+        positions_of(pose, on_sea) if view.estimate.located else repeat(None),
+        repeat(None) if pose.yaw_deg is None else on_sea.bearings_deg.tolist(),
         *(column.tolist() for column in (lengths_m, points.offsets_m, may_be_mark, *verdicts)),
     )
     return Sightings(list(each), planes_m, points.bias_m, noises_m, is_person, verdicts.is_clear, lengths_m)
 
 
-def _jitter_m(bias_m: FloatArray) -> FloatArray:
+def _jitter_m(bias_m: FloatArray, view: Viewpoint) -> FloatArray | float:
+    if not view.is_over_the_sea:
+        return MAX_JITTER_M
     return np.minimum(JITTER_RATIO * np.sqrt(np.square(bias_m).sum((1, 2)) / 2), MAX_JITTER_M)
 
 

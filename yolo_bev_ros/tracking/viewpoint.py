@@ -1,6 +1,7 @@
 """One frame's pose, set in the flat plane that tracking works in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,10 @@ MAX_FROM_ORIGIN_M = 20_000.0
 
 @dataclass(frozen=True, eq=False)
 class Viewpoint:
-    """With no fix the camera rests at the origin, so that the plane is the image at some scale."""
+    """With no fix the camera rests at the origin, so that the plane is the image at some scale.
+
+    So it does where the camera's heading is a guess: a drone that circles someone seldom looks the way that it flies.
+    """
 
     estimate: PoseEstimate
     time_s: float
@@ -55,12 +59,32 @@ class Viewpoint:
     def basis(self) -> str:
         """It changes when a source of telemetry comes or goes, which makes places in the plane jump."""
         estimate, pose = self.estimate, self.pose
-        return f"{estimate.located} {pose.assumed} {pose.yaw_deg is None} {estimate.height.source} {self.size_px}"
+        return f"{estimate.located and self.is_over_the_sea} {pose.assumed} {estimate.height.source} {self.size_px}"
+
+    @property
+    def is_over_the_sea(self) -> bool:
+        """Whether the plane lies on the sea. If not, it moves and turns with the camera."""
+        return "heading" not in self.pose.assumed
+
+    @cached_property
+    def plane_origin_m(self) -> FloatArray:
+        """The place in the plane that is straight below the camera."""
+        return self.camera_m * self.is_over_the_sea
 
     def shares_basis_with(self, other: "Viewpoint") -> bool:
-        return self.origin == other.origin and self.basis == other.basis
+        return self.basis == other.basis and (self.origin == other.origin or not self.is_over_the_sea)
 
     def look(self, centres_xy: FloatArray) -> tuple[FloatArray, SeaPoints]:
         """Where box centres lie in the plane. Boxes count from a pixel's corner, lenses from its middle."""
-        points = project(self.pose, centres_xy - 0.5)
-        return self.camera_m + points.offsets_m, points
+        points = project(self._plane_pose, centres_xy - 0.5)
+        if not self.is_over_the_sea:
+            points.bias_m[:] = 0  # the pose's errors are the same from one frame to the next
+        return self.plane_origin_m + points.offsets_m, points
+
+    def on_the_sea(self, centres_xy: FloatArray, in_plane: SeaPoints) -> SeaPoints:
+        """The same centres by the pose itself, for positions."""
+        return in_plane if self.is_over_the_sea else project(self.pose, centres_xy - 0.5)
+
+    @cached_property
+    def _plane_pose(self) -> Pose:
+        return self.pose if self.is_over_the_sea else replace(self.pose, yaw_deg=0.0)
