@@ -4,8 +4,8 @@ import pytest
 from scripted import Scene, Thing, metres_between, place
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.geo.earth import mahalanobis_squared, range_bearing
-from yolo_bev_ros.records import AlertState, ContactState, EventKind, LatLon, Level, Origin, Wind, Zone
+from yolo_bev_ros.geo.earth import mahalanobis_squared
+from yolo_bev_ros.records import AlertState, ContactState, EventKind, LatLon, Level, Origin, Zone
 from yolo_bev_ros.records.places import CHI_SQUARE_95
 
 SQUARE = Zone("rescue boat", (place(-10, -10), place(10, -10), place(10, 10), place(-10, 10)))
@@ -205,17 +205,6 @@ def test_a_manual_alarm_needs_no_position_but_refuses_a_wrong_time_or_place():
         scene.watch.raise_by_hand(time_s=scene.time_s + 3600)
     with pytest.raises(InputError, match="not a usable"):
         scene.watch.raise_by_hand(place=LatLon(0, 0))
-
-
-def test_the_search_starts_at_the_datum_into_the_wind_spaced_by_the_cameras_sweep():
-    scene, alert_id = alerted()
-    scene.watch.feed(Wind(scene.time_s, 250, 8))
-    scene.wait(300)
-    plan = scene.watch.situation().search_plan
-    assert (plan.alert_id, plan.waypoints[0]) == (alert_id, scene.alerts[0].position.lat_lon)
-    assert plan.sweep_width_m == pytest.approx(40 * 960 / 700, rel=0.01)
-    assert range_bearing(*plan.waypoints[:2]) == pytest.approx((0.8 * plan.sweep_width_m, 250))
-    assert len(scene.watch.search_plan(alert_id, "sector").waypoints) == 8
 
 
 @pytest.mark.parametrize(

@@ -78,8 +78,18 @@ def test_an_alerts_track_leaves_out_the_time_before_it_had_a_position():
 
 
 def test_a_plan_keeps_its_waypoints_in_order():
-    items = json.loads(exports.plan_qgc(PLAN))["mission"]["items"]
+    items = json.loads(exports.plan_qgc(PLAN))["mission"]["items"][2:]
     assert [item["params"][4:] for item in items] == [[-33.5, 151.25, 45], [-33.499, 151.25, 45]]
     assert {(item["command"], item["frame"]) for item in items} == {(16, 3)}
     route = ElementTree.fromstring(exports.plan_gpx(PLAN)).findall("rte/rtept", GPX)
     assert [point.get("lat") for point in route] == ["-33.5", "-33.499"]
+
+
+def test_a_mission_takes_off_from_the_deck_sets_its_speed_and_flies_at_heights_above_the_deck():
+    plan = replace(PLAN, speed_mps=11.0, start=LatLon(-33.6, 151.2), deck_height_m=12.0)
+    mission = json.loads(exports.plan_qgc(plan))["mission"]
+    take_off, speed, *waypoints = mission["items"]
+    assert mission["plannedHomePosition"] == [-33.6, 151.2, 12]
+    assert (take_off["command"], take_off["frame"], take_off["params"][4:]) == (22, 3, [-33.6, 151.2, 33])
+    assert (speed["command"], speed["frame"], speed["params"][:3]) == (178, 2, [1, 11, -1])
+    assert {(item["command"], item["frame"], item["params"][6]) for item in waypoints} == {(16, 3, 33)}

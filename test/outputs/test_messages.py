@@ -61,7 +61,7 @@ def test_released_messages_never_change():
 def test_standard_outputs_have_the_same_layout_on_humble():
     humble = get_typestore(Stores.ROS2_HUMBLE)
     standard = {output.type_name for output in Output} & humble.types.keys()
-    assert len(standard) == 7
+    assert len(standard) == 9
     assert {name: humble.hash_rihs01(name) for name in standard} == {n: typestore().hash_rihs01(n) for n in standard}
 
 

@@ -17,10 +17,13 @@ from yolo_bev_ros.alerts.record import Resumable
 from yolo_bev_ros.geo.zones import check_zones
 from yolo_bev_ros.records import Alert, AlertEvent, AlertSighting, Datum, EventKind, LatLon, Position, Zone
 from yolo_bev_ros.records.alerts import Box
+from yolo_bev_ros.records.search import Look, SearchOrders, SeenDrift
 
 BUSY_TIMEOUT_S = 0.1
 """A locked log must not hold an alert back."""
 LATEST_TIME_S = 2**32
+MOST_SEARCH_NOTES = 1500
+"""Over four hours of searching."""
 
 
 class Entry(NamedTuple):
@@ -39,10 +42,21 @@ class Run(NamedTuple):
     alive_s: float
 
 
+class SearchNote(NamedTuple):
+    """What the search has seen since the last note. Its times are on a steady clock that then read `steady_s`."""
+
+    clock: ClockReading
+    steady_s: float
+    looks: tuple[Look, ...]
+    drifts: tuple[SeenDrift, ...]
+    orders: SearchOrders
+
+
 _FINITE = ConfigDict(allow_inf_nan=False)
 _ROW = TypeAdapter(tuple[Alert, Datum | None, Resumable | None], config=_FINITE)
 _ALERT, _DATUM, _RESUMABLE = TypeAdapter(Alert), TypeAdapter(Datum | None), TypeAdapter(Resumable)
 _POSITION, _BOX = TypeAdapter(Position | None), TypeAdapter(Box | None)
+_SEARCH_NOTE = TypeAdapter(SearchNote, config=_FINITE)
 _CORNERS = TypeAdapter(tuple[LatLon, ...])
 
 
@@ -117,6 +131,22 @@ class IncidentLog:
         query = "INSERT INTO runs VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET started_s = ?2, alive_s = ?3"
         with self._database:
             self._database.execute(query, (run_id, *run))
+
+    def search_notes(self) -> list[SearchNote]:
+        """Oldest first."""
+        notes = []
+        for (note_json,) in self._database.execute("SELECT CAST(note_json AS BLOB) FROM search_notes ORDER BY number"):
+            with self._skipping_damage():
+                notes.append(_SEARCH_NOTE.validate_json(note_json))
+        return notes
+
+    def add_search_notes(self, notes: Sequence[SearchNote]) -> None:
+        """The oldest make way for them."""
+        rows = [(_SEARCH_NOTE.dump_json(note, warnings=False).decode(),) for note in notes]
+        with self._database:
+            self._database.executemany("INSERT INTO search_notes VALUES (NULL, ?)", rows)
+            query = "DELETE FROM search_notes WHERE number <= last_insert_rowid() - ?"
+            self._database.execute(query, (MOST_SEARCH_NOTES,))
 
     def zones(self) -> tuple[Zone, ...]:
         zones = []

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 from typing import NamedTuple
 from urllib.parse import quote
 
-from yolo_bev_ros.alerts.incident_log import Entry, IncidentLog, Run
+from yolo_bev_ros.alerts.incident_log import Entry, IncidentLog, Run, SearchNote
 from yolo_bev_ros.alerts.log_keeper import LogKeeper, Recalled
 from yolo_bev_ros.records import AlertEvent, AlertSighting, AlertState, Check, EventKind, Level, Zone
 
@@ -60,13 +60,18 @@ class Journal:
         return threading.current_thread() is self._thread
 
     def recall(self) -> Recalled | None:
-        """The log's alerts and zones. None if it cannot be read yet, or was read before."""
+        """The log's alerts, zones and search notes. None if it cannot be read yet, or was read before."""
         return self._keeper.recall() if self._keeper else None
 
     def publish(
         self, entries: Sequence[Entry], zones: tuple[Zone, ...] | None = None, run: Run | None = None
     ) -> threading.Event:
         return self._queue(_Job(entries, threading.Event(), zones, run))
+
+    def store_search_note(self, note: SearchNote | None) -> None:
+        """It is stored with the next events."""
+        if note and self._keeper:
+            self._keeper.store_search_note(note)
 
     def add_listener(self, listener: Listener, open_entries: Sequence[Entry]) -> threading.Event:
         return self._queue(_Job(open_entries, threading.Event(), new_listener=listener))

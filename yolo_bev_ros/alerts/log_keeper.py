@@ -4,16 +4,17 @@ import os
 import sqlite3
 import threading
 import uuid
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from yolo_bev_ros.alerts.incident_log import Entry, IncidentLog, Run
+from yolo_bev_ros.alerts.incident_log import MOST_SEARCH_NOTES, Entry, IncidentLog, Run, SearchNote
 from yolo_bev_ros.records import AlertEvent, AlertSighting, Check, EventKind, Level, Zone
 
-Recalled = tuple[list[Entry], tuple[Zone, ...]]
+Recalled = tuple[list[Entry], tuple[Zone, ...], list[SearchNote]]
 Row = TypeVar("Row")
 
 LONGEST_WAIT_S = 2.0
@@ -30,6 +31,7 @@ class LogKeeper:
         self._changed = threading.Condition()
         self._asked, self._answered, self._is_hung, self._is_closing = 0, 0, False, False
         self._unstored: list[Entry] = []
+        self._search_notes: deque[SearchNote] = deque(maxlen=MOST_SEARCH_NOTES)
         self._newest: dict[str, Entry] = {}
         self._zones: tuple[Zone, ...] | None = None
         self._run_id = uuid.uuid4().hex
@@ -65,6 +67,10 @@ class LogKeeper:
                 or self._newest[entry.event.alert.id] is entry
             ]
             self._ask(LONGEST_WAIT_S if wait or self._fault else None)
+
+    def store_search_note(self, note: SearchNote) -> None:
+        """It goes to the disk with the next round."""
+        self._search_notes.append(note)
 
     def history(self, alert_id: str) -> list[AlertEvent]:
         stored, unstored = self._read(lambda log: log.history(alert_id))
@@ -149,8 +155,10 @@ class LogKeeper:
         if not self._was_read and self._path.exists():
             with closing(IncidentLog(self._path, read_only=True)) as log:
                 entries, zones = log.latest(), log.zones()
+                notes = log.search_notes() if any(entry.event.alert.is_open for entry in entries) else []
             with self._changed:
-                self._recalled, self._stored_zones, self._damaged_rows = (entries, zones), zones, log.damaged_rows
+                self._recalled, self._stored_zones = (entries, zones, notes), zones
+                self._damaged_rows = log.damaged_rows
                 self._zones = zones if self._zones is None else self._zones
                 self._newest = {entry.event.alert.id: entry for entry in entries} | self._newest
         self._was_read = True
@@ -182,6 +190,10 @@ class LogKeeper:
         if (run := self._this_run) and run is not self._stored_run:
             log.store_run(self._run_id, run)
             self._stored_run = run
+        if notes := self._search_notes.copy():
+            log.add_search_notes(notes)
+            for _ in notes:
+                self._search_notes.popleft()
 
     def _let_go(self) -> None:
         log, self._log = self._log, None

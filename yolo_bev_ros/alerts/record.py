@@ -1,14 +1,17 @@
 """All that is known of one alert's person."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import NamedTuple
 
 from yolo_bev_ros.alerts.clock import ClockReading
-from yolo_bev_ros.geo.drift import WANDER_M2PS, Weather, drift_velocity, predict
-from yolo_bev_ros.geo.earth import Place, offset_m, range_bearing
+from yolo_bev_ros.geo.drift import WANDER_M2PS
+from yolo_bev_ros.geo.earth import Place, covariance_m2, offset_m, position_at, range_bearing
 from yolo_bev_ros.geo.fusion import fused
 from yolo_bev_ros.records import Alert, AlertSighting, AlertState, Beacon, Chip, Datum, Observation, Origin, Position
+from yolo_bev_ros.search.drift import Weather, drifts_of, expected_velocity_mps, predict, predict_with
 
 IN_VIEW_S = 1.5
 """A dive under a wave is not out of sight."""
@@ -26,6 +29,8 @@ class Moment(NamedTuple):
     weather: Weather
     ship: Place | None
     played_offset_s: float | None = None
+    widenings: Mapping[Datum, float] = MappingProxyType({})
+    """A search that finds nobody near a datum makes its ellipse wider, by this ratio of the covariance."""
 
     def offset_for(self, origin: Origin) -> float:
         """What to add to show the times of an alert from there."""
@@ -164,9 +169,12 @@ def alert_of(group: list[AlertRecord], moment: Moment) -> Alert:
     own, time_s, weather, ship = group[0], moment.time_s, moment.weather, moment.ship
     offset_s = moment.offset_for(own.origin)
     seen = max(group, key=lambda record: (record.camera_id is not None, record.last_seen_s))
-    datum = datum_of(group, moment)
-    position = predict(datum, max(time_s, datum.time_s), weather) if datum else None
-    east_mps, north_mps = drift_velocity(datum, weather)[0].tolist() if datum else (0.0, 0.0)
+    position, drift_mps = None, 0j
+    if datum := datum_of(group, moment):
+        drifts = drifts_of(datum, weather.apart_from([record.id for record in group]))
+        position, drift_mps = predict_with(datum, max(time_s, datum.time_s), drifts), expected_velocity_mps(drifts)
+        if moment.widenings and (ratio := moment.widenings.get(datum)):
+            position = position_at(position, covariance_m2(position) * ratio)
     range_m, bearing_deg = range_bearing(ship, position) if ship and position else (None, None)
     return Alert(
         own.id,
@@ -179,8 +187,8 @@ def alert_of(group: list[AlertRecord], moment: Moment) -> Alert:
         seen.confidence,
         own.manual,
         (own.state.is_open or own.state is AlertState.POSSIBLE) and seen.is_in_view(time_s),
-        east_mps,
-        north_mps,
+        drift_mps.real,
+        drift_mps.imag,
         range_m,
         bearing_deg,
         seen.camera_bearing_deg,

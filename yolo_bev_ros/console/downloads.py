@@ -10,7 +10,7 @@ from yolo_bev_ros.console.report import report_page
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.outputs import exports
 from yolo_bev_ros.records import Alert
-from yolo_bev_ros.watch.coverage import Pattern
+from yolo_bev_ros.records.places import Pattern
 
 MEDIA_TYPES = {
     "csv": "text/csv",

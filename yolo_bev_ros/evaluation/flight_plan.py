@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from yolo_bev_ros.evaluation.recall_by_size import SizeClass
 from yolo_bev_ros.evaluation.tables import Table
-from yolo_bev_ros.geo.search_patterns import SPACING_RATIO
 from yolo_bev_ros.records import Calibration
+from yolo_bev_ros.search.patterns import SPACING_RATIO
 
 LEAST_PEOPLE = 30
 """A class of size with fewer says nothing either way."""

@@ -1,12 +1,14 @@
 """Whether a position lies in an exclusion zone."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.geo.earth import WGS84, covariance_m2, offset_m
+from yolo_bev_ros.geo.earth import WGS84, Place, covariance_m2, offset_m
 from yolo_bev_ros.records import FloatArray, Position, Zone
 from yolo_bev_ros.records.places import CHI_SQUARE_95
 
@@ -59,6 +61,23 @@ class ZoneShape:
         if math.hypot(*place_m) > self._reach_m:
             return False
         return sigmas_inside(self._corners_m - place_m, covariance_m2(position)) >= SIGMAS_95
+
+    def touches(self, origin: Place, outline_m: Sequence[tuple[float, float]]) -> bool:
+        """Whether it may overlap that outline, which is in metres east and north of the origin."""
+        centre_m = [sum(each) / len(outline_m) for each in zip(*outline_m, strict=True)]
+        radius_m = max(math.dist(centre_m, corner_m) for corner_m in outline_m)
+        apart_m = abs(origin.latitude_deg - self._origin.latitude_deg) * LEAST_M_PER_DEG_OF_LATITUDE
+        if apart_m > self._reach_m + radius_m + math.hypot(*centre_m):
+            return False
+        return bool(self.are_near(origin, np.array([centre_m]), radius_m)[0])
+
+    def are_near(self, origin: Place, offsets_m: FloatArray, range_m: float) -> NDArray[np.bool_]:
+        """For [N, 2] places east and north of the origin: whether each is inside, or within that range of the edge."""
+        places_m = offsets_m + offset_m(self._origin, origin)
+        near = np.asarray(np.hypot(*places_m.T) < self._reach_m + range_m)
+        corners_m = self._corners_m.astype(np.float32)
+        near[near] = [cv2.pointPolygonTest(corners_m, each, True) > -range_m for each in places_m[near].tolist()]
+        return near
 
     def _inner_radius_m(self) -> float:
         """From a drawing of the zone. One too thin to draw has half its width."""

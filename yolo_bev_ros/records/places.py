@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from yolo_bev_ros.records.telemetry import Calibration
 
@@ -39,6 +39,14 @@ class Position:
         return math.sqrt(CHI_SQUARE_95 * (mean + spread)), math.sqrt(CHI_SQUARE_95 * max(mean - spread, 0)), bearing_deg
 
 
+class FallPoint(NamedTuple):
+    """Where someone went in, if they fell that long after their datum's time."""
+
+    after_s: float
+    place: LatLon
+    sigma_m: float
+
+
 @dataclass(frozen=True)
 class Datum:
     """The last known position of someone, and how they were seen to move. Drift is predicted from it."""
@@ -49,6 +57,8 @@ class Datum:
     north_mps: float = 0.0
     velocity_sigma_mps: float | None = None
     """None if no motion was measured."""
+    track: tuple[FallPoint, ...] = ()
+    """The ship's, if the time of the fall is vague. The time and the position are then those of its middle."""
 
 
 @dataclass(frozen=True)
@@ -87,12 +97,28 @@ class Zone:
     corners: tuple[LatLon, ...]
 
 
+Pattern = Literal["best_route", "expanding_square", "sector"]
+PATTERNS: tuple[Pattern, ...] = get_args(Pattern)
+
+
 @dataclass(frozen=True)
 class SearchPlan:
+    """One drone's route, for one battery at most."""
+
     alert_id: str
-    pattern: Literal["expanding_square", "sector"]
+    pattern: Pattern
     waypoints: tuple[LatLon, ...]
-    """The first is the datum."""
+    """The first is `start` in a best route, and otherwise the datum as it will be when the drone gets there."""
     sweep_width_m: float
     height_m: float
     """The height above the sea at which the camera has that sweep width."""
+    speed_mps: float = 8.0
+    length_m: float = 0.0
+    duration_s: float = 0.0
+    """This and the length are from `start` to the last waypoint."""
+    success_chance: float | None = None
+    """That it finds a missing person whom no earlier drone's route finds. None if nobody is missing."""
+    camera_id: str = ""
+    start: LatLon | None = None
+    """Where the drone is, or will launch."""
+    deck_height_m: float | None = None

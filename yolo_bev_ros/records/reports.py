@@ -1,10 +1,11 @@
 """What the watch tells the outside."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from yolo_bev_ros.records.alerts import Alert, Contact, Origin
 from yolo_bev_ros.records.health import Check
 from yolo_bev_ros.records.places import LatLon, Pose, SearchPlan, Zone
+from yolo_bev_ros.records.search import SearchState
 from yolo_bev_ros.records.traffic import Vessel
 from yolo_bev_ros.records.vision import Detections, Frame
 
@@ -69,6 +70,8 @@ class Situation:
     cameras: tuple[CameraState, ...] = ()
     """`drone` and `footprint` are those of the first."""
     vessels: tuple[Vessel, ...] = ()
+    search: SearchState = field(default_factory=SearchState)
+    """`search_plan` is the first of its plans."""
 
     @property
     def selected(self) -> Alert | None:

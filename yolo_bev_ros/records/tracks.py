@@ -75,6 +75,8 @@ class ContactReport(NamedTuple):
     """How often it has been lost and found again in a way that leaves room for its being something else."""
     suppressed_because: str | None = None
     """A reason for no alert that only its camera can know."""
+    drift: tuple[float, float, float | None] = (0.0, 0.0, None)
+    """As in Observation, but for a thing of any class."""
 
 
 class SeaInView(NamedTuple):

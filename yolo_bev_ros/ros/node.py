@@ -70,6 +70,7 @@ class DetectNode:
 
     def _start_outputs(self, running: ExitStack) -> None:
         publishers = Publishers(self._node, [output for output in Output if output not in FRAME_OUTPUTS])
+        running.enter_context(self._watch.searching_in_background())
         reporter = Reporter(self._watch, publishers, self._faults, self._log, self._now_s, self._node.get_namespace())
         reporter.on_situation = self._on_situation
         reporter.start()

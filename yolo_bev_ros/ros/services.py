@@ -28,6 +28,8 @@ SERVICE_TYPES = {
     "raise_possible": "yolo_bev_ros/srv/AlertCommand",
     "get_sightings": "yolo_bev_ros/srv/GetSightings",
     "raise": "yolo_bev_ros/srv/RaiseAlert",
+    "raise_between": "yolo_bev_ros/srv/RaiseAlertBetween",
+    "set_search": "yolo_bev_ros/srv/SetSearch",
     "standby": "std_srvs/srv/SetBool",
     "set_zones": "yolo_bev_ros/srv/SetZones",
     "get_search_plan": "yolo_bev_ros/srv/GetSearchPlan",
@@ -92,6 +94,14 @@ class Services:
         place = _lat_lon(request.place)
         time_s = seconds(request.time) or None
         return _with_alert(self._watch.raise_by_hand(request.drill, time_s, place if any(place) else None))
+
+    def _raise_between(self, request: Message) -> Reply:
+        times_s = seconds(request.earliest), seconds(request.latest) or None
+        return _with_alert(self._watch.raise_between(*times_s, request.drill))
+
+    def _set_search(self, request: Message) -> Reply:
+        self._watch.set_search(request.height_m or None, request.speed_mps or None, request.endurance_min or None)
+        return {}
 
     def _standby(self, request: Message) -> Reply:
         self._watch.set_standby(request.data)

@@ -15,6 +15,7 @@ from yolo_bev_ros.settings.cameras import PREFIX, split_by_camera
 from yolo_bev_ros.settings.console import ConsoleSettings
 from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.settings.fixed import FixedSettings, HullSettings
+from yolo_bev_ros.settings.follower import FollowerSettings
 from yolo_bev_ros.settings.inputs import InputSettings
 from yolo_bev_ros.settings.node import NodeSettings
 from yolo_bev_ros.settings.parameter_file import read_parameter_file
@@ -35,6 +36,7 @@ class Settings(Section):
     position: PositionSettings = PositionSettings()
     alerts: AlertSettings = AlertSettings()
     search: SearchSettings = SearchSettings()
+    follower: FollowerSettings = FollowerSettings()
     console: ConsoleSettings = ConsoleSettings()
     ship: ShipSettings = ShipSettings()
     node: NodeSettings = NodeSettings()

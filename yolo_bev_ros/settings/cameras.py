@@ -18,8 +18,9 @@ SHIPS_OWN = (
     "alerts.standby",
     "alerts.log_file",
     "search.",
+    "follower.",
 )
-CAMERAS_OWN = ("search.min_person_px",)
+CAMERAS_OWN = ("search.min_person_px", "search.height_m", "search.speed_mps", "search.endurance_min")
 NEVER_SHARED = ("video.address", "camera.mask")
 
 

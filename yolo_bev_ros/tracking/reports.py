@@ -53,6 +53,8 @@ def reports_of(tracks: list[Track], filters: Filters, view: Viewpoint, camera_id
                 observation,
                 track.chip,
                 track.breaks,
+                None,
+                drift,
             )
         )
     return reports

@@ -25,11 +25,11 @@ from yolo_bev_ros.records import (
     SeaInView,
     ShipMotion,
 )
+from yolo_bev_ros.search.coverage import Coverage
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.tracking.picture import PictureJudge
 from yolo_bev_ros.tracking.tracker import Tracker
 from yolo_bev_ros.watch import health
-from yolo_bev_ros.watch.coverage import Coverage
 from yolo_bev_ros.watch.own_ship import OwnShip
 from yolo_bev_ros.watch.rig import Rig
 from yolo_bev_ros.watch.verification import CameraVerifier, VerifierWorker
@@ -71,7 +71,7 @@ class CameraWatch:
     ) -> None:
         self.rig = Rig(settings)
         self.id, self.origin, self.poses = camera_id, origin, self.rig.poses
-        self.coverage = Coverage(settings.search, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
+        self.coverage = Coverage(settings, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
         self.tracker = Tracker(settings.alerts, camera_id, next_id)
         self.reports: list[ContactReport] = []
         self.deck: DeckView | None = None
@@ -93,6 +93,10 @@ class CameraWatch:
     @property
     def has_frames(self) -> bool:
         return self._frames > 0 and self._clock.now_s - self._time_s <= health.NO_FRAMES_AFTER_S
+
+    @property
+    def has_live_picture(self) -> bool:
+        return self.has_frames and not (self._judge.frozen or self._judge.is_snow)
 
     @property
     def is_on_deck(self) -> bool:
@@ -146,7 +150,7 @@ class CameraWatch:
         is_blind = judge.frozen or judge.is_snow or judge.blind_because or self.rig.blind_because or model_fault
         if is_blind or not judge.repeated:
             can_alert = not (is_blind or standby or self.is_on_deck)
-            self.coverage.see(estimate, can_alert, self.tracker.frame_rate.usual_step_s)
+            self.coverage.see(estimate, image, self._time_s, can_alert, self.tracker.frame_rate.usual_step_s)
             outline = self.coverage.footprint if can_alert else ()
             self.sea = SeaInView(outline, self.rig.hidden_water(estimate, ship)) if outline else None
         if judge.repeated:

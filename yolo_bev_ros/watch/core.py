@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 
 import numpy as np
 
@@ -29,13 +30,16 @@ from yolo_bev_ros.records import (
     Telemetry,
     Traffic,
 )
+from yolo_bev_ros.records.places import Pattern
+from yolo_bev_ros.records.search import SearchOrders
+from yolo_bev_ros.search.fall import TRACK_POINTS, datum_along
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
-from yolo_bev_ros.watch.coverage import Pattern
 from yolo_bev_ros.watch.desk import AlertDesk
 from yolo_bev_ros.watch.detectors import detectors_for
 from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, ShipTelemetry
+from yolo_bev_ros.watch.search_desk import SearchDesk
 from yolo_bev_ros.watch.verification import VerifierWorker
 from yolo_bev_ros.watch.vessels import VesselList
 
@@ -74,6 +78,9 @@ class Watch(AlertDesk):
         self._verifier_worker = VerifierWorker(settings.detection.verifier_cpu_share, origin is Origin.REPLAY)
         for camera_id, own in settings.by_camera.items():
             self.add_camera(camera_id, own, detectors[camera_id])
+        self._search = SearchDesk(
+            settings.search, self._lock, self._register, self._manager, self._search_memory, self._cameras
+        )
 
     def __enter__(self) -> "Watch":
         return self
@@ -149,6 +156,7 @@ class Watch(AlertDesk):
             track_ids = camera.finish(frame.image, detections, model_fault, self._manager.suppression.standby)
             if track_ids is not None:
                 self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea)
+            self._note_looks(camera)
             tracked = self._contacts_of(camera)
             if track_ids is None:
                 contact_ids = _contacts_under(detections.boxes_xyxy.tolist(), tracked)
@@ -186,6 +194,7 @@ class Watch(AlertDesk):
 
     def situation(self) -> Situation:
         """Everything that a display needs, at this moment."""
+        self._search.update()
         with self._lock:
             register, suppression, moment = self._register, self._manager.suppression, self._moment()
             states, checks = zip(*(each.state(suppression.standby) for each in self._cameras.values()), strict=True)
@@ -194,6 +203,8 @@ class Watch(AlertDesk):
             ]
             useless_zones, own_checks = self._own_checks()
             ship = self._ship.at(moment.time_s)
+            search, search_checks = self._search.state()
+            own_checks += search_checks
             return Situation(
                 time_s=moment.time_s + moment.shown_offset_s,
                 origin=self.origin,
@@ -206,11 +217,12 @@ class Watch(AlertDesk):
                 searching=any(state.searching for state in states),
                 standby=suppression.standby,
                 zones=tuple(shape.zone for shape in suppression.zones),
-                search_plan=self.search_plan(),
+                search_plan=next(iter(search.plans), None),
                 checks=(*(check for each in checks for check in each), *own_checks, *self._reported.values()),
                 possible_contacts=tuple(record.published for record in register.possible if record.published),
                 useless_zones=useless_zones,
                 cameras=states,
+                search=search,
             )
 
     def ship_track(self, span_s: float = 3600.0) -> list[LatLon]:
@@ -219,30 +231,53 @@ class Watch(AlertDesk):
             return self._ship.track(self._clock.now_s, span_s)
 
     def searched_water(self) -> list[tuple[LatLon, ...]]:
-        """The outlines of the water in which a person would have alerted."""
-        with self._lock:
-            return [outline for camera in self._cameras.values() for outline in camera.coverage.searched]
+        """The outlines of the water in which a person would probably have alerted, where that water is now."""
+        return self._search.searched_water()
 
-    def search_plan(self, alert_id: str | None = None, pattern: Pattern | None = None) -> SearchPlan | None:
-        """A route to fly, by default for the selected alert."""
-        with self._lock:
-            register, weather = self._register, self._ship.weather(self._clock.now_s)
-            record = register.get(alert_id) if alert_id else register.selected
-            alert = record and record.published
-            return self._first_camera.coverage.plan(alert, weather, pattern) if alert else None
+    def search_plan(
+        self, alert_id: str | None = None, pattern: Pattern | None = None, camera_id: str | None = None
+    ) -> SearchPlan | None:
+        """A route to fly, by default for the selected alert and the first drone that is free."""
+        return self._search.plan(alert_id, pattern, camera_id)
+
+    def set_search(
+        self, height_m: float | None = None, speed_mps: float | None = None, endurance_min: float | None = None
+    ) -> None:
+        """How the drones search. None leaves a value to the settings, or else to the camera and the light."""
+        self._search.set_orders(SearchOrders(height_m, speed_mps, endurance_min))
+
+    def searching_in_background(self) -> AbstractContextManager[None]:
+        """For a live host. Inside it, plans are made on a thread of their own, and `situation` never waits for one."""
+        return self._search.in_background()
 
     def raise_by_hand(self, drill: bool = False, time_s: float | None = None, place: LatLon | None = None) -> Alert:
         """Someone fell, now or at an earlier time, from the ship or at the given place."""
         with self._changing():
-            now_s = self._clock.now_s
-            ago_s = 0.0 if time_s is None else now_s + self._clock.shown_offset_s - time_s
-            if not -FUTURE_TOLERANCE_S <= ago_s <= OLDEST_FALL_S:
-                raise InputError("the time of the fall must be within the last 48 hours")
-            fall_s = now_s - max(ago_s, 0.0)
+            fall_s = self._fall_time_s(time_s)
             datum, note = self._fall_datum(fall_s, place)
             record = commands.raise_by_hand(self._register, fall_s, datum, drill, note)
         assert record.published
         return record.published
+
+    def raise_between(self, earliest_s: float, latest_s: float | None = None, drill: bool = False) -> Alert:
+        """Someone fell from the ship at an unknown moment between those times, or between the first and now."""
+        with self._changing():
+            first_s, last_s = self._fall_time_s(earliest_s), self._fall_time_s(latest_s)
+            if first_s > last_s:
+                raise InputError("the earliest time of the fall is after the latest")
+            falls = [self._fall_datum(each_s, None) for each_s in np.linspace(first_s, last_s, TRACK_POINTS).tolist()]
+            datums = [datum for datum, _ in falls if datum]
+            notes = f"Fell at some time within {(last_s - first_s) / 60:.1f} minutes", falls[0][1] or falls[-1][1]
+            datum, note = datum_along(datums) if datums else None, ". ".join(filter(None, notes))
+            record = commands.raise_by_hand(self._register, (first_s + last_s) / 2, datum, drill, note)
+        assert record.published
+        return record.published
+
+    def _fall_time_s(self, shown_s: float | None) -> float:
+        ago_s = 0.0 if shown_s is None else self._clock.now_s + self._clock.shown_offset_s - shown_s
+        if not -FUTURE_TOLERANCE_S <= ago_s <= OLDEST_FALL_S:
+            raise InputError("the time of the fall must be within the last 48 hours")
+        return self._clock.now_s - max(ago_s, 0.0)
 
     @property
     def _first_camera(self) -> CameraWatch:
@@ -262,6 +297,12 @@ class Watch(AlertDesk):
                 self._beacons.hear(report, self._clock.now_s)
             else:
                 self._vessels.hear(report, self._clock.now_s)
+
+    def _note_looks(self, camera: CameraWatch) -> None:
+        """A replayed picture searches no real water, and with the register full nobody could have alerted."""
+        looks, register = camera.coverage.take_looks(camera.sea.hidden if camera.sea else ()), self._register
+        if looks and camera.origin is register.origin and len(register.open) < MAX_OPEN_ALERTS:
+            self._search_memory.add_frame(camera.id, looks, camera.reports, self._manager.suppression.zones)
 
     def _contacts_of(self, camera: CameraWatch) -> list[Contact]:
         return [self._manager.contact_of(report, camera.stamp_offset_s or 0.0) for report in camera.reports]

@@ -18,6 +18,7 @@ from yolo_bev_ros.geo.zones import ZoneShape, check_zones
 from yolo_bev_ros.records import Alert, AlertEvent, AlertSighting, AlertState, EventKind, Origin, Zone
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.watch.own_ship import OwnShip
+from yolo_bev_ros.watch.search_memory import SearchMemory
 
 UPDATE_EVERY_S, ALIVE_EVERY_S = 1.0, 10.0
 COMMAND_WAIT_S, FRAME_WAIT_S = 5.0, 0.25
@@ -31,6 +32,7 @@ class AlertDesk:
     def __init__(self, settings: Settings, origin: Origin, name: str) -> None:
         self._lock, self._clock, self._ship = threading.RLock(), SteadyClock(), OwnShip(settings.search)
         self._next_contact_id = count(1).__next__
+        self._search_memory = SearchMemory(self._clock)
         self._register = AlertRegister(origin, self._clock, self._moment, self._next_contact_id)
         self._manager = AlertManager(self._register, settings.alerts.standby)
         log_file = (settings.alerts.log_file or default_log_file(name)).expanduser()
@@ -45,6 +47,7 @@ class AlertDesk:
         self.settle()
         with self._lock:
             self._register.note_updates()
+            self._journal.store_search_note(self._search_memory.take_note(self._register, is_last=True))
             done = self._journal.close(self._register.take_entries(), self._this_run())
         self._wait_for(done)
 
@@ -198,6 +201,9 @@ class AlertDesk:
         if now_s - self._updated_s >= UPDATE_EVERY_S:
             self._updated_s = now_s
             self._recall()
+            self._register.resume()
+            self._search_memory.refresh(self._register)
+            self._journal.store_search_note(self._search_memory.take_note(self._register))
             self._register.note_updates()
         if now_s - self._alive_s < ALIVE_EVERY_S:
             return None
@@ -211,11 +217,12 @@ class AlertDesk:
 
     def _recall(self) -> None:
         if recalled := self._journal.recall():
-            (entries, zones), suppression = recalled, self._manager.suppression
+            (entries, zones, search_notes), suppression = recalled, self._manager.suppression
             self._manager.suppression = replace(suppression, zones=suppression.zones or tuple(map(ZoneShape, zones)))
             self._register.restore(entries)
+            self._search_memory.recall(search_notes)
 
     def _moment(self) -> Moment:
-        now_s = self._clock.now_s
-        weather, ship = self._ship.weather(now_s), self._ship.at(now_s)
-        return Moment(now_s, self._clock.shown_offset_s, weather, ship, self._clock.played_offset_s)
+        now_s, search = self._clock.now_s, self._search_memory
+        weather, ship = search.with_seen_drift(self._ship.weather(now_s)), self._ship.at(now_s)
+        return Moment(now_s, self._clock.shown_offset_s, weather, ship, self._clock.played_offset_s, search.widenings)

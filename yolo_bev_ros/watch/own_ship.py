@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from yolo_bev_ros.alerts.clock import SteadyClock
-from yolo_bev_ros.geo.drift import Weather
 from yolo_bev_ros.geo.earth import bearing_deg_of, displaced, east_north, position_at
 from yolo_bev_ros.geo.fixes import Motion, motion_at
 from yolo_bev_ros.geo.pose import is_usable
 from yolo_bev_ros.geo.timeline import Timeline
 from yolo_bev_ros.records import Current, LatLon, Position, Ship, ShipAttitude, ShipFix, ShipHeading, ShipMotion, Wind
+from yolo_bev_ros.search.drift import Weather
 from yolo_bev_ros.settings.search import SearchSettings
 
 ShipTelemetry = ShipMotion | Wind | Current

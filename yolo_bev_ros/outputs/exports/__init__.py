@@ -5,6 +5,7 @@ Whatever is not live is marked as a test, and an unknown position is left empty,
 
 from yolo_bev_ros.outputs.exports.geojson import alerts_geojson
 from yolo_bev_ros.outputs.exports.gpx import alerts_gpx, plan_gpx
+from yolo_bev_ros.outputs.exports.probability import probability_geojson
 from yolo_bev_ros.outputs.exports.qgc import plan_qgc
 from yolo_bev_ros.outputs.exports.tables import alerts_csv, tracks_csv
 from yolo_bev_ros.outputs.exports.tracks import Track, TrackPoint, TrackRecorder, alert_track
@@ -19,5 +20,6 @@ __all__ = [
     "alerts_gpx",
     "plan_gpx",
     "plan_qgc",
+    "probability_geojson",
     "tracks_csv",
 ]

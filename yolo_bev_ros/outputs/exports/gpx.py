@@ -39,13 +39,16 @@ def alerts_gpx(alerts: Iterable[Alert], tracks: Iterable[Track] = (), downtime: 
 
 def plan_gpx(plan: SearchPlan, origin: Origin = Origin.LIVE) -> str:
     """`origin` is that of the plan's alert."""
+    first = "Start" if plan.pattern == "best_route" else "Datum"
+    chance = "" if plan.success_chance is None else f", {plan.success_chance:.0%} chance of success"
     route = GPXRoute(
         name=marked(f"Search {plan.alert_id}", origin),
         description=f"{plan.pattern.replace('_', ' ')}, sweep width {plan.sweep_width_m:.0f} m "
-        f"from {plan.height_m:.0f} m above the sea",
+        f"from {plan.height_m:.0f} m above the sea, {plan.length_m / 1000:.1f} km "
+        f"in {plan.duration_s / 60:.0f} minutes at {plan.speed_mps:g} m/s{chance}",
     )
     route.points = [
-        GPXRoutePoint(*_rounded(place), name=marked(f"S{number}" if number else "Datum", origin))
+        GPXRoutePoint(*_rounded(place), name=marked(f"S{number}" if number else first, origin))
         for number, place in enumerate(plan.waypoints)
     ]
     document = GPX()

@@ -8,6 +8,7 @@ from yolo_bev_ros.outputs.messages.alerts import alert_array_message, datum_fram
 from yolo_bev_ros.outputs.messages.identities import identities_message, possible_contacts_message
 from yolo_bev_ros.outputs.messages.local_frames import frame_message, path_message
 from yolo_bev_ros.outputs.messages.markers import markers_message
+from yolo_bev_ros.outputs.messages.search import SearchMessages, guidance_message
 from yolo_bev_ros.outputs.messages.topics import Output
 from yolo_bev_ros.records import Alert, Check, LatLon, Situation
 
@@ -28,6 +29,7 @@ class SituationMessages:
         self._had_datum = self._had_plan = False
         self._possibles: list[tuple[str, bool]] | None = None
         self._possibles_s = 0.0
+        self._search_messages = SearchMessages(self._map_frame)
 
     def messages(self, situation: Situation, markers: bool = True) -> Iterator[tuple[Output, Message]]:
         """The most urgent first."""
@@ -35,6 +37,7 @@ class SituationMessages:
         yield Output.IDENTITIES, identities_message(situation.alerts, situation.time_s)
         alert = situation.selected
         yield from self._datum(alert, situation.time_s)
+        yield from ((Output.GUIDANCE, guidance_message(each, situation.time_s)) for each in situation.search.guidance)
         yield from self._search(alert, situation)
         yield from self._possible_contacts(situation)
         yield Output.DIAGNOSTICS, diagnostics_message(situation, self._namespace)
@@ -42,6 +45,7 @@ class SituationMessages:
         if centre and (self._map_origin is None or range_bearing(self._map_origin, centre)[0] > MAP_REACH_M):
             self._map_origin = LatLon(centre.latitude_deg, centre.longitude_deg)
             yield Output.TF_STATIC, frame_message(self._map_origin, self._map_frame, situation.time_s)
+        yield from self._search_messages.messages(situation, self._map_origin)
         if markers and self._map_origin:
             yield Output.MARKERS, markers_message(situation, self._map_origin, self._map_frame)
 

@@ -15,6 +15,10 @@ class Output(Enum):
     DATUM = "mob/datum", "sensor_msgs/msg/NavSatFix", True, 1
     SEARCH_PLAN = "mob/search_plan", "yolo_bev_ros/msg/SearchPlan", True, 1
     SEARCH_PATH = "mob/search_path", "nav_msgs/msg/Path", True, 1
+    SEARCH_STATUS = "mob/search_status", "yolo_bev_ros/msg/SearchStatus", True, 1
+    PROBABILITY = "mob/probability", "nav_msgs/msg/OccupancyGrid", True, 1
+    GUIDANCE = "mob/guidance", "yolo_bev_ros/msg/Guidance", False, 32
+    SHIP_GOAL = "mob/ship_goal", "geometry_msgs/msg/PoseStamped", False, 1
     MARKERS = "mob/markers", "visualization_msgs/msg/MarkerArray", False, 1
     DIAGNOSTICS = "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", False, 10
     TF = "/tf", "tf2_msgs/msg/TFMessage", False, 10

@@ -3,9 +3,7 @@
 import cv2
 import numpy as np
 
-from yolo_bev_ros.geo.earth import east_north
 from yolo_bev_ros.geo.projection import project
-from yolo_bev_ros.geo.rotations import picture_heading_deg, rotation_from_euler
 from yolo_bev_ros.records import FloatArray, Pose
 
 PERSON_LENGTH_M = 1.7
@@ -22,9 +20,3 @@ def footprint_offsets_m(pose: Pose, min_person_px: float) -> FloatArray:
         return np.empty((0, 2))
     outline_m = cv2.approxPolyDP(cv2.convexHull(offsets_m.astype(np.float32)), 0.01 * pose.height_m, closed=True)
     return np.asarray(outline_m, np.float64).reshape(-1, 2)
-
-
-def sweep_width_m(pose: Pose, outline_m: FloatArray) -> float:
-    """How wide a strip the footprint sweeps when the drone flies the way the camera faces."""
-    heading_deg = picture_heading_deg(rotation_from_euler(pose.yaw_deg or 0.0, pose.pitch_deg, pose.roll_deg))
-    return float(np.ptp(outline_m @ east_north(1.0, heading_deg + 90)))
