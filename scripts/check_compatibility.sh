@@ -10,7 +10,7 @@ humble() (
   unset PYTHONPATH
   venv=$repo/.venv/humble
   .venv/bin/uv venv -q --allow-existing --no-python-downloads --python "${PYTHON_3_10:-3.10}" "$venv"
-  .venv/bin/uv pip install -q --python "$venv" -c scripts/requirements/ubuntu-22.04.txt -r setup.py hypothesis pytest
+  .venv/bin/uv pip install -q --python "$venv" -c scripts/requirements/ubuntu-22.04.txt -r setup.py hypothesis mcap pynmea2 pytest
   "$venv/bin/python" -m pytest -q test/test_imports.py test/replay
 )
 

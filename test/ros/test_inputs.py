@@ -142,6 +142,8 @@ def test_a_topic_that_is_only_advertised_hides_none_that_sends_and_its_driver_is
     for fix_topic in (worse, better):
         harness.wait_for(partial(chosen_while_sending, fix_topic))
     harness.wait_for(lambda: chosen_while_sending(better) and not harness.player.listeners(worse))
+    wait_for_check(harness, "inputs", WARN, f"/{better} has a publisher, but nothing arrives")
+    assert not harness.player.listeners(worse)
 
 
 def test_a_video_file_takes_the_image_topics_place_and_is_a_replay(harness, tmp_path):

@@ -47,12 +47,13 @@ class _Feed:
     was_heard: bool = False
 
     @property
-    def is_seldom_sent(self) -> bool:
-        return self.wanted.latched or self.wanted.topic.role in SELDOM_SENT
+    def is_silent(self) -> bool:
+        return time.monotonic() - self.heard_s >= SILENT_AFTER_S
 
     @property
-    def is_silent(self) -> bool:
-        return time.monotonic() - self.heard_s >= SILENT_AFTER_S and not (self.was_heard and self.is_seldom_sent)
+    def is_only_advertised(self) -> bool:
+        """One that has sent and stopped is a fault. The next topic might be the ship's, so it must not stand in."""
+        return self.is_silent and not self.was_heard
 
 
 class Inputs:
@@ -72,7 +73,7 @@ class Inputs:
     def refresh(self, settings: Settings) -> Check:
         """Follows the graph as publishers come and go, and says what is still awaited."""
         available, self.from_a_player = self._published_topics(), False
-        silent = self._unreadable | {name for (_, name), feed in self._feeds.items() if feed.is_silent}
+        silent = self._unreadable | {name for (_, name), feed in self._feeds.items() if feed.is_only_advertised}
         choice = choose_topics(available, settings, resolve=self._resolve, silent=silent)
         self._drop_unwanted(choice, available)
         problems = [self._awaited(role, choice, available) for role in choice.missing if role in choice.required]
@@ -88,7 +89,7 @@ class Inputs:
     def _drop_unwanted(self, choice: TopicChoice, available: dict[str, str]) -> None:
         """A silent topic is kept in case it starts, and so is one that has no publisher and nothing in its place."""
         for (role, name), feed in list(self._feeds.items()):
-            chosen, may_start = choice.topics.get(role), feed.is_silent and name in available
+            chosen, may_start = choice.topics.get(role), feed.is_only_advertised and name in available
             if not (chosen.name == name or may_start if chosen else role in choice.missing):
                 self._node.destroy_subscription(self._feeds.pop((role, name)).subscription)
 
@@ -149,11 +150,11 @@ class Inputs:
 
 def _silence(feed: _Feed, choice: TopicChoice) -> list[str]:
     topic = feed.wanted.topic
-    if feed.is_seldom_sent or not feed.is_silent:
+    if feed.wanted.latched or topic.role in SELDOM_SENT or not feed.is_silent:
         return []
-    if feed.was_heard and (topic.role not in choice.required or choice.topics.get(topic.role, topic) != topic):
-        return [f"{topic.name} has stopped"]
-    if topic.role not in choice.required or choice.topics.get(topic.role) != topic:
+    if topic.role not in choice.required:
+        return [f"{topic.name} has stopped"] if feed.was_heard else []
+    if choice.topics.get(topic.role) != topic:
         return []
     advice = [] if feed.was_heard else how_to_start(topic)
     if topic.role == "image" and not feed.wanted.reliable:

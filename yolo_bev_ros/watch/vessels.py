@@ -1,12 +1,12 @@
 """The vessels that AIS tells of, and which of them each boat in a camera's view is."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from yolo_bev_ros.alerts.record import Moment
 from yolo_bev_ros.geo.earth import displaced, east_north, range_bearing
-from yolo_bev_ros.records import Contact, Ship, Vessel, VesselDetails
+from yolo_bev_ros.records import Contact, Position, Ship, Vessel, VesselDetails
 
 BOAT, OWN_SHIP = "boat", "Own ship"
 FORGOTTEN_AFTER_S, RECKONED_FOR_S = 600.0, 180.0
@@ -14,6 +14,10 @@ MOST_VESSELS, MOST_DETAILS = 1000, 10_000
 USUAL_LENGTH_M, OWN_LENGTH_M = 30.0, 100.0
 RECKONING_RATIO = 0.3
 """Of the distance run since her last report: how far she may be from where it puts her."""
+LEAST_M_PER_DEG = 110_000
+
+_Candidate = tuple[Vessel | Ship, str, float]
+"""Where she is, her name, and how far from there a camera may see her."""
 
 
 class VesselList:
@@ -56,16 +60,15 @@ class VesselList:
         boats = {index: each for index, each in enumerate(contacts) if each.class_name == BOAT and each.position}
         if not boats or not (vessels := self.at(moment)):
             return list(contacts)
-        candidates: list[tuple[Vessel | Ship, str, float]] = [
+        candidates: list[_Candidate] = [
             (vessel, vessel.name, self._reach_m(vessel.mmsi, moment.time_s)) for vessel in vessels
         ]
         candidates += [(ship, OWN_SHIP, OWN_LENGTH_M)] if ship else []
         pairs = sorted(
             (range_m, index, number)
             for index, boat in boats.items()
-            for number, (place, _, reach_m) in enumerate(candidates)
             if boat.position
-            and (range_m := range_bearing(boat.position, place)[0]) < reach_m + boat.position.ellipse_95[0]
+            for range_m, number in _within_reach(boat.position, candidates)
         )
         names, taken = dict.fromkeys(boats, ""), set()
         for _, index, number in pairs:
@@ -91,3 +94,12 @@ class VesselList:
     @staticmethod
     def _run_m(report: Vessel, now_s: float) -> float:
         return (report.speed_mps or 0.0) * min(now_s - report.time_s, RECKONED_FOR_S)
+
+
+def _within_reach(seen: Position, candidates: list[_Candidate]) -> Iterator[tuple[float, int]]:
+    """The range and the index of each that could be there. Latitude alone rules most out."""
+    ellipse_m = seen.ellipse_95[0]
+    for number, (place, _, reach_m) in enumerate(candidates):
+        is_near = abs(place.latitude_deg - seen.latitude_deg) * LEAST_M_PER_DEG < reach_m + ellipse_m
+        if is_near and (range_m := range_bearing(seen, place)[0]) < reach_m + ellipse_m:
+            yield range_m, number
