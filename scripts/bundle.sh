@@ -15,7 +15,8 @@ cd "$scratch/yolo_bev_ros"
 lists=scripts/requirements
 # The project is built from a copy, so that its folder in the bundle stays clean.
 cp -r . "$scratch/copy"
-"$scratch/venv/bin/pip" wheel -q -w wheels -c $lists/lock.txt -r $lists/jazzy.txt -r $lists/installer.txt "$scratch/copy"
+"$scratch/venv/bin/pip" wheel -q --use-pep517 -w wheels -c $lists/lock.txt \
+  -r $lists/jazzy.txt -r $lists/installer.txt "$scratch/copy"
 "$scratch/venv/bin/pip" download -q --no-deps -d wheels --require-hashes -r $lists/vision-msgs.txt
 rm wheels/yolo_bev_ros-*.whl
 "$python" -c 'import sysconfig; print(sysconfig.get_python_version())' > wheels/python-version
