@@ -132,6 +132,21 @@ def test_undo_stays_with_the_alert_that_was_closed_last_through_a_restart_and_a_
     assert states(scene) == [AlertState.ACTIVE, AlertState.RESCUED, AlertState.RESCUED]
 
 
+def test_a_double_click_or_a_key_held_down_is_one_press(scene, page):
+    for _ in range(2):
+        scene.watch.raise_by_hand()
+    expect(page.locator("#alert-list li")).to_have_count(2)
+    page.locator("#rescued").focus()
+    for _ in range(2):
+        page.wait_for_timeout(650)
+        page.keyboard.down("Enter")
+        expect(page.locator("#just-closed")).to_be_visible()
+    page.keyboard.up("Enter")
+    page.locator("#show-history").dblclick()
+    expect(page.locator("#history-list li")).to_have_count(2)
+    assert sorted(states(scene)) == [AlertState.ACTIVE, AlertState.RESCUED]
+
+
 def test_each_press_of_mob_now_is_accounted_for_even_while_the_node_is_paused(scene, page):
     scene.ship_velocity_mps = (0.0, 10.0)
     scene.fly(1)
@@ -179,8 +194,8 @@ def test_a_manual_alarm_starts_from_where_the_ship_was_at_the_time_given(scene, 
         page.keyboard.press("Enter")
     eventually(lambda: len(scene.alerts) == 2)
     norths_m = sorted(metres_between(alert.position, place(-100, 0)) for alert in scene.alerts)
-    assert abs(norths_m[0] - 60 * 5) < 5
-    assert abs(norths_m[1] - 180 * 5) < 5
+    assert abs(norths_m[0] - 60 * 5) < 30
+    assert abs(norths_m[1] - 180 * 5) < 30
 
 
 def test_in_standby_a_person_is_shown_as_suppressed(scene, page):

@@ -29,4 +29,7 @@ function people(alerts) {
   return `${least} ${most - least > 1 ? "to" : "or"} ${most} people (${unanswered}\u00a0to\u00a0answer)`;
 }
 
+// Dialogs keep clear of the banner, however tall its words make it.
+new ResizeObserver(() => document.body.style.setProperty("--banner-height", `${$("banner").offsetHeight}px`)).observe($("banner"));
+
 $("acknowledge").onclick = () => command("acknowledge", { ids: state.alerts.filter(isActive).map(({ id }) => id) });
