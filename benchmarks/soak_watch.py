@@ -31,6 +31,7 @@ PERSON_EVERY_S, CLOSED_AFTER_S, NEAR_M = 600, 1200, 3.0
 class Soak:
     def __init__(self, fps: int, log_file: Path) -> None:
         self.scene = scene = Scene(settings={"alerts.log_file": log_file}, noise=1, rate_hz=fps, ship_m=(0, -200))
+        scene.flushes = False
         self.counts: Counter[str] = Counter()
         self.frame_cpu_s: list[float] = []
         self._person, self._whitecaps = Thing(0, 1000), dict[float, Thing]()
@@ -56,6 +57,7 @@ class Soak:
             glints = self._scattered(GLINTS_PER_S / scene.rate_hz, GLINT_SCORES)
             scene.things = [self._person, *self._whitecaps.values(), *glints]
             scene.fly(1 / scene.rate_hz)
+        scene.watch.flush()
         scene.watch.situation()
         self._act_as_the_officer(second)
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from pyproj import Geod
 from scipy.spatial.transform import Rotation
@@ -57,6 +58,7 @@ class ScriptedDetector(FindsBoxes):
     class_names = CLASS_NAMES
 
     def __init__(self, boxes=()):
+        cv2.setNumThreads(0)  # as the real one does
         self.boxes = list(boxes)
         self.followed = None
 

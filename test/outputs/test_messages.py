@@ -122,3 +122,12 @@ def test_the_datum_and_the_plan_are_withdrawn_once():
     assert closed[Output.DATUM].status.status == -1 and math.isnan(closed[Output.DATUM].latitude)
     assert closed[Output.SEARCH_PLAN].waypoints == closed[Output.SEARCH_PATH].poses == []
     assert not {Output.DATUM, Output.SEARCH_PLAN} & sent(messages, situation_with(None)).keys()
+
+
+def test_possible_contacts_go_out_with_their_pictures_when_the_list_changes():
+    messages, quiet = SituationMessages(), situation_with(None)
+    possible = replace(ALERT, state=AlertState.POSSIBLE, chip_jpeg=b"picture")
+    situations = [quiet, *[replace(quiet, possible_contacts=(possible,))] * 2, quiet]
+    empty, one, unchanged, emptied = (sent(messages, each).get(Output.POSSIBLE_CONTACTS) for each in situations)
+    assert (empty.contacts, unchanged, emptied.contacts) == ([], None, [])
+    assert [(contact.id, bytes(contact.chip.data)) for contact in one.contacts] == [(ALERT.id, b"picture")]

@@ -12,6 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import av
 import cv2
+import numpy as np
 import pytest
 from bags.writing import write_bag
 from mcap.reader import make_reader
@@ -20,13 +21,15 @@ from messages.making import compressed, fix, settings_with
 from messages.test_autopilots import generic, recorded
 from PIL import Image
 from rosbags.highlevel import AnyReader
+from scripted import ScriptedDetector
 from video.making import write_video
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.outputs.bag_writer import BagWriter
 from yolo_bev_ros.outputs.video_writer import VideoWriter
+from yolo_bev_ros.records import Fix, Frame
 from yolo_bev_ros.replay import Replay, results_folder
-from yolo_bev_ros.sources.recordings import open_recording
+from yolo_bev_ros.sources.recordings import Recording, open_recording
 from yolo_bev_ros.sources.simulator import Scenario, Simulator
 
 COMMAND = [sys.executable, "-m", "yolo_bev_ros.cli", "replay"]
@@ -224,3 +227,11 @@ def test_the_console_stays_up_after_the_recording_until_told_to_stop(simulated_b
                 process.wait(30)
             process.kill()
         assert process.wait() == 0
+
+
+def test_a_camera_that_dies_early_in_a_long_recording_is_named(tmp_path):
+    fixes = [Fix(1e9 + second, 54, 7) for second in range(600)]
+    frames = [Frame(1e9 + tenth / 10, np.full((90, 160, 3), 20 * tenth, np.uint8)) for tenth in range(10)]
+    recording = Recording("bag", None, "flight", [fixes[0], *frames, *fixes[1:]], 10)
+    with Replay(recording, settings_with(), ScriptedDetector()) as replay:
+        assert "camera: no frames in the last 598 s of the recording" in replay.run(tmp_path).warnings
