@@ -115,7 +115,7 @@ def test_a_clock_set_past_the_end_of_ros_time_still_gives_results(tmp_path):
 
 def test_a_still_gives_its_people_as_tracks(tmp_path):
     tags = Image.Exif()
-    tags.get_ifd(0x8825).update({1: "N", 2: (50, 0, 0), 3: "W", 4: (4, 0, 0)})
+    tags[0x8825] = {1: "N", 2: (50, 0, 0), 3: "W", 4: (4, 0, 0)}
     picture = cv2.cvtColor(SIMULATOR.picture(SIMULATOR.frame_times_s[0]), cv2.COLOR_BGR2RGB)
     Image.fromarray(picture).save(tmp_path / "still.jpg", exif=tags, quality=95)
     summary = replayed(tmp_path / "still.jpg", tmp_path / "out")

@@ -10,41 +10,55 @@ from yolo_bev_ros.ship.nmea.input import NmeaInput
 from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.sources.video import VideoLink
 
-LINKS = {
-    "video link": "video.address",
-    "NMEA in": "ship.nmea_in",
-    "NMEA out": "ship.nmea_out",
-    "Signal K": "ship.signalk",
-    "Cursor on Target": "ship.cot",
-    "webhook": "ship.webhook",
+SHIP_LINKS = {
+    "NMEA in": "nmea_in",
+    "NMEA out": "nmea_out",
+    "Signal K": "signalk",
+    "Cursor on Target": "cot",
+    "webhook": "webhook",
 }
 
 
-@contextmanager
-def trying_links(settings: Settings, seconds: float) -> Iterator[list[Check]]:
-    """Keeps the links open while the caller spends those seconds, and then fills the list with a check for each."""
-    latest: dict[str, Check] = {}
-    frames_s: list[float] = []
-    checks: list[Check] = []
+class _Heard:
+    """The latest check of each link of the ship or of one camera, and the times of the camera's frames."""
 
-    def note(check: Check) -> None:
-        latest[check.name] = check
+    def __init__(self) -> None:
+        self.frames_s: list[float] = []
+        self._latest: dict[str, Check] = {}
 
-    def count(record: Record) -> None:
+    def note(self, check: Check) -> None:
+        self._latest[check.name] = check
+
+    def count(self, record: Record) -> None:
         if isinstance(record, Frame):
-            frames_s.append(record.time_s)
+            self.frames_s.append(record.time_s)
 
+    def check(self, name: str, setting: str, address: str) -> Check:
+        return _advised(
+            self._latest.get(name) or Check(name, Level.ERROR, "no answer"), setting, address, self.frames_s
+        )
+
+
+@contextmanager
+def trying_links(settings: Settings) -> Iterator[list[Check]]:
+    """Keeps the links open while the caller waits, and then fills the list with a check for each."""
+    checks: list[Check] = []
+    ship, cameras = _Heard(), [(name, own.video, _Heard()) for name, own in settings.by_camera.items()]
     with ExitStack() as opened:
-        opened.callback(ShipSystems(settings.ship, note).close, 0.0)
-        for link in (VideoLink(settings.video, count, note), NmeaInput(settings.ship, count, note)):
+        opened.callback(ShipSystems(settings.ship, ship.note).close, 0.0)
+        videos = [VideoLink(video, heard.count, heard.note) for _, video, heard in cameras]
+        links: list[NmeaInput | VideoLink] = [NmeaInput(settings.ship, ship.count, ship.note), *videos]
+        for link in links:
             link.start()
             opened.callback(link.stop)
         yield checks
-        for name, setting in LINKS.items():
-            section, field = setting.split(".")
-            if address := getattr(getattr(settings, section), field):
-                check = latest.get(name) or Check(name, Level.ERROR, f"no answer in {seconds:g} s")
-                checks.append(_advised(check, setting, address, frames_s))
+        for camera_id, video, heard in cameras:
+            if video.address:
+                check = heard.check("video link", "video.address", video.address)
+                checks.append(replace(check, name=f"{camera_id}: {check.name}") if camera_id else check)
+        for name, field in SHIP_LINKS.items():
+            if address := getattr(settings.ship, field):
+                checks.append(ship.check(name, f"ship.{field}", address))
 
 
 def _advised(check: Check, setting: str, address: str, frames_s: list[float]) -> Check:

@@ -8,6 +8,7 @@ from statistics import median
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import LoggingSeverity
+from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import get_rmw_implementation_identifier
 
@@ -19,6 +20,7 @@ from yolo_bev_ros.ros.inputs import SELDOM_SENT, Inputs
 from yolo_bev_ros.ros.log import Log, log_file_arguments
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages import MessageConverter, Topic
+from yolo_bev_ros.sources.messages.profiles import only_the_ship, without_the_ship
 
 REFRESH_S = 0.2
 LEAST_RATE_HZ, WORST_STAMP_AGE_S = 2.0, 2.0
@@ -26,40 +28,50 @@ NAME_THE_TOPICS = "start the drivers in the same ROS_DOMAIN_ID, or name their to
 
 
 class _Listener:
-    def __init__(self, settings: Settings) -> None:
-        self.converter = MessageConverter(settings)
-        self.arrivals_s: dict[Topic, list[float]] = defaultdict(list)
-        self.ages_s: dict[Topic, list[float]] = defaultdict(list)
+    """The topics of one camera, or of the ship."""
 
-    def receive(self, topic: Topic, message: Message) -> None:
+    def __init__(self, node: Node, camera_id: str, settings: Settings, faults: FaultLog) -> None:
+        self._settings, self._converter = settings, MessageConverter(settings)
+        self._prefix = f"{camera_id}: " if camera_id else ""
+        self._arrivals_s: dict[Topic, list[float]] = defaultdict(list)
+        self._ages_s: dict[Topic, list[float]] = defaultdict(list)
+        self._inputs = Inputs(node, self._receive, faults, Log(node.get_logger()), camera_id)
+        node.create_timer(REFRESH_S, lambda: self._inputs.refresh(settings))
+
+    def checks(self) -> list[Check]:
+        checks = [_advised(self._inputs.refresh(self._settings), NAME_THE_TOPICS)]
+        checks += [_topic_check(topic, times_s, self._ages_s[topic]) for topic, times_s in self._arrivals_s.items()]
+        checks += [Check("messages", Level.WARN, text) for text in self._converter.warnings()]
+        return [replace(check, name=self._prefix + check.name) for check in checks]
+
+    def _receive(self, topic: Topic, message: Message) -> None:
         now_s = time.time()
-        self.arrivals_s[topic].append(now_s)
+        self._arrivals_s[topic].append(now_s)
         if hasattr(message, "header") and (stamp_s := seconds(message.header.stamp)):
-            self.ages_s[topic].append(now_s - stamp_s)
-        if topic.role == "image" and len(self.arrivals_s[topic]) > 1:
-            self.converter.receive_image(message, now_s)  # Decoding them all would lower the rate.
+            self._ages_s[topic].append(now_s - stamp_s)
+        if topic.role == "image" and len(self._arrivals_s[topic]) > 1:
+            self._converter.receive_image(message, now_s)  # Decoding them all would lower the rate.
         else:
-            self.converter.convert(topic, message, now_s)
+            self._converter.convert(topic, message, now_s)
 
 
 def survey_topics(settings: Settings, namespace: str, duration_s: float) -> list[Check]:
-    """A check of the DDS buffers, of the inputs as a whole, and of each topic that was heard."""
+    """A check of the DDS buffers, of each camera's inputs as a whole, and of each topic that was heard."""
+    feeds = {camera_id: without_the_ship(own) for camera_id, own in settings.cameras.items()}
+    feeds[""] = only_the_ship(settings) if feeds else settings
     transport.prepare_for_large_images()
     rclpy.init(args=log_file_arguments(), signal_handler_options=SignalHandlerOptions.NO)
     try:
         node, executor = rclpy.create_node("doctor", namespace=namespace), SingleThreadedExecutor()
         node.get_logger().set_level(LoggingSeverity.FATAL)
         executor.add_node(node)
-        listener, faults = _Listener(settings), FaultLog(log := Log(node.get_logger()))
-        inputs, end_s = Inputs(node, listener.receive, faults, log), time.monotonic() + duration_s
-        node.create_timer(REFRESH_S, lambda: inputs.refresh(settings))
+        faults, end_s = FaultLog(Log(node.get_logger())), time.monotonic() + duration_s
+        listeners = [_Listener(node, camera_id, own, faults) for camera_id, own in feeds.items()]
         while time.monotonic() < end_s:
             executor.spin_once(REFRESH_S)
-        checks = [_buffers_check(), _advised(inputs.refresh(settings), NAME_THE_TOPICS)]
+        checks = [_buffers_check(), *(check for listener in listeners for check in listener.checks())]
     finally:
         rclpy.try_shutdown()
-    checks += [_topic_check(topic, times_s, listener.ages_s[topic]) for topic, times_s in listener.arrivals_s.items()]
-    checks += [Check("messages", Level.WARN, text) for text in listener.converter.warnings()]
     return checks + [check for check in [faults.faults_check()] if check.level is not Level.OK]
 
 

@@ -25,7 +25,7 @@ def doctor(
 
     settings = settings_from(params, assignments)
     checks = [machine.detector_check(settings), machine.clock_check(), machine.disk_check(settings, namespace)]
-    with trying_links(settings, seconds) as link_checks:
+    with trying_links(settings) as link_checks:
         checks += _listen(settings, namespace, seconds)
     checks += link_checks
     for check in checks:
