@@ -97,3 +97,10 @@ def test_a_deck_whose_height_is_unset_leaves_the_person_inside_the_ellipse(deck_
     scene = Scene([person], {"position.deck_height_m": None}, height_m=height_m, deck_m=deck_m, pitch_deg=-40)
     scene.fly(1)
     assert mahalanobis_squared(scene.alerts[0].position, place(0, person.north_m)) < CHI_SQUARE_95
+
+
+def test_an_alarm_raised_before_the_watch_knows_the_time_drifts_from_then():
+    scene = Scene(settings=CURRENT)
+    scene.watch.raise_by_hand(place=place(0, 0))
+    scene.wait(11)
+    assert_drifted_for(scene, 10)

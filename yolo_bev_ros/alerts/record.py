@@ -107,6 +107,11 @@ class AlertRecord:
         self.datum = self.datum and replace(self.datum, time_s=self.datum.time_s + shift_s)
         self.stored = None
 
+    def begin_at(self, now_s: float) -> None:
+        """For an alarm that was raised before the watch knew the time: it counts from when the clock starts."""
+        self.first_seen_s = self.last_seen_s = now_s
+        self.datum = self.datum and replace(self.datum, time_s=now_s)
+
     def resumable(self, clock: ClockReading, shown_offset_s: float) -> tuple[Datum | None, Resumable]:
         """Its datum and the rest, as the log keeps them."""
         if self.stored:
@@ -126,7 +131,7 @@ class AlertRecord:
         if seen.position and position and not self._knows_better(position, seen.time_s, weather):
             best = min(self._views_at(seen.time_s), key=lambda view: view.drift[2] or math.inf)
             self.datum, self.anchor = Datum(seen.time_s, position, *best.drift), seen
-            if self.note is HELD_NOTE:
+            if self.note == HELD_NOTE:
                 self.note = ""
         elif self.datum is None:
             self.anchor = seen

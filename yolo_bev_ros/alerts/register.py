@@ -65,6 +65,8 @@ class AlertRegister:
         if len(self.open) >= MAX_OPEN_ALERTS:
             raise InputError(f"{MAX_OPEN_ALERTS} alerts are open, which is the limit; close some first")
         record.may_be = self._missing_near(record)
+        if not self._clock.has_started and not record.stored:
+            self._unresumed.append(record)
         self.records.pop(record.id, None)  # so that alerts stand in the order in which they sounded
         self.records[record.id] = record
         self.set_state(record, AlertState.ACTIVE, EventKind.RAISED)
@@ -142,8 +144,10 @@ class AlertRegister:
         """Puts restored records on the steady clock, once that runs."""
         while self._unresumed and self._clock.has_started:
             record = self._unresumed.pop()
-            assert record.stored
-            record.resume(self._clock.now_s, self._clock.seconds_since(record.stored.clock))
+            if record.stored:
+                record.resume(self._clock.now_s, self._clock.seconds_since(record.stored.clock))
+            else:
+                record.begin_at(self._clock.now_s)
 
     def take_entries(self) -> list[Entry]:
         """The events since the last call, each with its alert as it is now."""
