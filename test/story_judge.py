@@ -23,7 +23,7 @@ class Judge:
         self._frames_in_a_row, self._clearly_seen, self._closed = Counter(), set(), set()
         self._owners, self._crossed = {}, defaultdict(set)
         self._states, self._pictures, self._possibles, self._by_hand = {}, {}, set(), set()
-        self._selected = None
+        self._selected, self._start_s = None, scene.steady_s
 
     def are_one(self, alert_id, other_id):
         return alert_id in self._owners and self._owners[alert_id] is self._owners.get(other_id)
@@ -76,6 +76,11 @@ class Judge:
         for alert in alerts:
             if alert.manual and alert.camera_id is not None:
                 self._fault(3, "a camera has moved an alert that was raised by hand")
+            if (
+                alert.is_open
+                and not 0 <= alert.updated_s - alert.first_seen_s <= self._scene.steady_s - self._start_s + 2
+            ):
+                self._fault("time", "an alert is older than the story, or from the future")
             if alert.position and max(map(abs, alert.position.lat_lon)) < 1:
                 self._fault(7, "an alert is at 0, 0")
             is_new = not alert.joined and alert.chip_jpeg != self._pictures.setdefault(alert.id, alert.chip_jpeg)

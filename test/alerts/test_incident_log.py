@@ -169,13 +169,15 @@ def test_answers_the_selection_and_possible_contacts_survive_a_restart(log_file)
     assert metres_between(scene.alerts[0].position, place(0, 0)) < 0.5
 
 
-def test_the_log_knows_when_the_watch_was_down(log_file):
-    scene = scene_on(log_file)
+@pytest.mark.parametrize("host_offset_s", [0, 1e6])
+def test_the_log_knows_when_the_watch_was_down(log_file, host_offset_s):
+    scene = scene_on(log_file, host_offset_s=host_offset_s)
     scene.wait(25)
     stopped_s, scene.time_s = scene.time_s, scene.time_s + 600
     scene.watch.close()
     scene.start()
     scene.wait(1)
+    scene.fly(0)
     assert scene.watch.downtime() == [pytest.approx((stopped_s, stopped_s + 601), abs=0.01)]
 
 

@@ -94,9 +94,12 @@ class AlertDesk:
         return sorted((seen for each in alert_ids for seen in self._journal.sightings(each)), key=lambda s: s.time_s)
 
     def downtime(self) -> list[tuple[float, float]]:
-        """When the watch was not running, as (from, to) on the host's clock. Each may begin up to 10 s early."""
+        """When the watch was not running, as (from, to) on the alerts' clock. Each may begin up to 10 s early."""
         self.flush()
-        return [(before.alive_s, after.started_s) for before, after in pairwise(self._journal.runs())]
+        with self._lock:
+            now = self._clock.reading
+        offset_s = 0.0 if now.host_s is None else now.shown_s - now.host_s
+        return [(old.alive_s + offset_s, new.started_s + offset_s) for old, new in pairwise(self._journal.runs())]
 
     def acknowledge(self, alert_id: str) -> Alert:
         """Silences an alert."""
