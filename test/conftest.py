@@ -10,9 +10,10 @@ settings.load_profile("seeded")
 SLOW = (
     *("batch/", "console/", "faults/", "model/", "replay/", "ros/", "simulator/", "training/"),
     *("detection/", "evaluation/test_evaluate_command", "evaluation/test_weather", "alerts/test_stories"),
+    *("bags/", "search/", "messages/test_autopilots", "evaluation/test_ship_metrics", "tracking/test_evidence"),
     *("ship/test_signalk", "ship/test_delivery", "video/test_link", "video/test_whole_flight"),
 )
-"""What starts a node, a browser, a server or a model, or waits on real time."""
+"""What starts a node, a browser, a server or a model, flies long scenes, or waits on real time."""
 OPTIONAL = re.compile(r"this machine|GPU|foreign|rmem_max|user namespaces")
 """Reasons for skipping that no install can remove: the hardware, the kernel, and pictures that are fetched apart."""
 
@@ -20,6 +21,12 @@ OPTIONAL = re.compile(r"this machine|GPU|foreign|rmem_max|user namespaces")
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=3, help="how often test/faults/test_kill.py kills the node")
     parser.addoption("--complete", action="store_true", help="fail a test that would be skipped for a missing part")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The quick run need not even import the slow files, some of which load PyTorch."""
+    name = collection_path.as_posix().removeprefix(f"{Path(__file__).parent.as_posix()}/")
+    return (config.getoption("markexpr") == "not slow" and f"{name}/".startswith(SLOW)) or None
 
 
 def pytest_collection_modifyitems(items):
