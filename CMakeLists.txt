@@ -15,7 +15,7 @@ install(DIRECTORY yolo_bev_ros/ DESTINATION ${python_package}
   PATTERN __pycache__ EXCLUDE PATTERN msg_definitions EXCLUDE)
 install(DIRECTORY msg/ DESTINATION ${python_package}/msg_definitions)
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
-install(PROGRAMS scripts/detect_node scripts/yolo-bev DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/detect_node scripts/follow_node scripts/yolo-bev DESTINATION lib/${PROJECT_NAME})
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

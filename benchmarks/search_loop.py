@@ -21,10 +21,12 @@ from yolo_bev_ros.geo.earth import mahalanobis_squared
 from yolo_bev_ros.records import Origin
 from yolo_bev_ros.records.places import CHI_SQUARE_95
 from yolo_bev_ros.search.chance import HARD_SHARE, HARD_VISIBILITY, SWIMMER_M, recall_curve
+from yolo_bev_ros.search.drift import CHANGE_SIGMA_MPS
 from yolo_bev_ros.search.heat_map import likelier_shares
 from yolo_bev_ros.search.plane import bearing_of, vector_m
+from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M
 
-BATTERY_MIN, RATE_HZ, THREE_KNOTS_MPS, STAY_S = 6, 4, 1.543, 60
+BATTERY_MIN, RATE_HZ, THREE_KNOTS_MPS, STAY_S = 5, 3, 1.543, 60
 
 
 def round_normal(rng, sigma):
@@ -41,7 +43,7 @@ class Swimmer(Thing):
         self.is_perfect, self._luck, self._framed_s = is_perfect, 0.0, -np.inf
 
     def shows(self, scene):
-        if not scene.box_of(self):
+        if not Scene.box_of(scene, self):
             return False
         if scene.time_s - self._framed_s > 10:
             self._luck = self._rng.random()
@@ -52,7 +54,7 @@ class Swimmer(Thing):
 
 
 def set_scene(seed, is_perfect):
-    """Returns the flight and the swimmers, just after the report."""
+    """Returns the flight just after the report, its random numbers, and what is known of the current."""
     rng = np.random.default_rng(seed)
     settings, kind = {"search.endurance_min": BATTERY_MIN}, ["known"] * 5 + ["unknown"] * 4 + ["3 knots"]
     kind, wind_mps = kind[seed % 10], cmath.rect(rng.uniform(3, 13), rng.uniform(0, 7))
@@ -71,24 +73,14 @@ def set_scene(seed, is_perfect):
     scene.wait(5 + vague_s + late_s)
     scene.fly(1)
     afloat_s = late_s + rng.uniform(0, vague_s)
-    drift_mps = current_mps + wind_mps * (0.0096 + 0.0054j * rng.choice((-1, 1))) + round_normal(rng, 0.11)
-    place_m = complex(*scene.ship_m) + (drift_mps - ship_mps) * afloat_s + round_normal(rng, 20)
+    leeway_mps = wind_mps * (0.0096 + 0.0054j * rng.choice((-1, 1))) + round_normal(rng, 0.11)
+    drift_mps = current_mps + leeway_mps + round_normal(rng, CHANGE_SIGMA_MPS)
+    place_m = complex(*scene.ship_m) + (drift_mps - ship_mps) * afloat_s + round_normal(rng, SHIP_SIGMA_M)
     swimmers = [Swimmer(rng, place_m, drift_mps, is_perfect)]
     scene.watch.raise_between(scene.time_s - late_s - vague_s, scene.time_s - late_s)
     scene.ship_velocity_mps, scene.things = (0, 0), swimmers
-    box_of = scene.box_of
-    scene.box_of = lambda thing: box_of(thing) if thing.shows_now else None
-    scene.true_box_of = box_of
+    scene.box_of = lambda swimmer: Scene.box_of(scene, swimmer) if swimmer.shows(scene) else None
     return GuidedFlight(scene), rng, kind
-
-
-def step(flight):
-    scene, hidden = flight.scene, flight.scene.box_of
-    scene.box_of = scene.true_box_of
-    for swimmer in scene.things:
-        swimmer.shows_now = swimmer.shows(scene)
-    scene.box_of = hidden
-    flight.step()
 
 
 def regions_hold(situation, swimmer):
@@ -105,7 +97,7 @@ def run(seed, is_perfect, figures):
     flight, rng, kind = set_scene(seed, is_perfect)
     scene, (swimmer,) = flight.scene, flight.scene.things
     for frame in range(BATTERY_MIN * 60 * RATE_HZ):
-        step(flight)
+        flight.step()
         if is_found := len(flight.situation.alerts) > 1:
             break
         if frame == 0:
@@ -134,15 +126,16 @@ def stay(flight, rng, figures):
         scene.things.append(Swimmer(rng, beside_m, complex(*swimmer.velocity_mps) + round_normal(rng, 0.15), True))
         company = "with a second person"
     for _ in range(STAY_S * RATE_HZ):
-        step(flight)
-        framed.append(scene.true_box_of(swimmer) is not None)
+        flight.step()
+        framed.append(Scene.box_of(scene, swimmer) is not None)
     figures[f"in the picture for the minute after being found, {company}"].append(np.mean(framed))
 
 
 if __name__ == "__main__":
-    figures, started_s = defaultdict(list), time.process_time()
-    for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 200):
+    figures, runs = defaultdict(list), int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    for seed in range(runs):
         run(seed, "perfect" in sys.argv, figures)
-    for name, values in sorted(figures.items()):
-        print(f"{name}: {np.mean(values):.1%} of {len(values)}")
-    print(f"{time.process_time() - started_s:.0f} s of CPU")
+        if seed % 20 == 19 or seed == runs - 1:
+            print(f"\nAfter {seed + 1} runs and {time.process_time():.0f} s of CPU")
+            for name, values in sorted(figures.items()):
+                print(f"{name}: {np.mean(values):.1%} of {len(values)}", flush=True)

@@ -68,6 +68,16 @@ add_missing_messages() {
   printf '%s\n' 'std_msgs/Header header' 'uint8 target_'{system,component} 'uint16 flags' 'geometry_msgs/Quaternion q' \
     'float32 angular_velocity_'{x,y,z} 'uint32 failure_flags' \
     > "$workspace/src/mavros_msgs/msg/GimbalDeviceAttitudeStatus.msg"
+  local mavros=$workspace/src/mavros_msgs reply=('---' 'bool success' 'uint8 result')
+  mkdir -p "$mavros/srv"
+  printf '%s\n' 'std_msgs/Header header' 'bool '{connected,armed,guided,manual_input} 'string mode' \
+    'uint8 system_status' > "$mavros/msg/State.msg"
+  printf '%s\n' 'std_msgs/Header header' 'uint8 coordinate_frame' 'uint16 type_mask' 'geometry_msgs/Point position' \
+    'geometry_msgs/Vector3 '{velocity,acceleration_or_force} 'float32 '{yaw,yaw_rate} > "$mavros/msg/PositionTarget.msg"
+  printf '%s\n' 'float32 '{pitch,yaw,pitch_rate,yaw_rate} 'uint32 flags' 'uint8 gimbal_device_id' "${reply[@]}" \
+    > "$mavros/srv/GimbalManagerPitchyaw.srv"
+  printf '%s\n' 'int16 '{sysid,compid}_primary 'int16 '{sysid,compid}_secondary 'uint8 gimbal_device_id' "${reply[@]}" \
+    > "$mavros/srv/GimbalManagerConfigure.srv"
   # This wheel is only unpacked, for its copy of the .msg files of vision_msgs 4.1.1.
   interface_package vision_msgs
   local download=$workspace/download

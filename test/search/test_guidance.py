@@ -15,7 +15,9 @@ from yolo_bev_ros.records import LatLon
 from yolo_bev_ros.records.search import Guidance, GuidanceMode, Waypoint
 from yolo_bev_ros.search.follower import Aircraft, Follower
 from yolo_bev_ros.settings.follower import FollowerSettings
+from yolo_bev_ros.sources.simulator import Scenario, Simulator, Story
 from yolo_bev_ros.sources.simulator.drone import ObedientDrone
+from yolo_bev_ros.sources.simulator.guided import GuidedSimulator
 
 SETTINGS = {"search.current_speed_mps": 0.3, "search.current_towards_deg": 90, "search.endurance_min": 3}
 GO = Guidance(
@@ -120,3 +122,19 @@ def test_no_guidance_takes_the_drone_past_the_followers_limits(target_m, height_
         assert abs(drone.place_m) < 151
         assert 15 <= drone.height_m <= 50
         assert abs(drone.velocity_mps) < 15.01
+
+
+def test_the_simulators_drone_is_flown_by_its_pilot_until_it_is_told_to_search():
+    scenario = Scenario(story=Story.MISSING, width_px=320, height_px=180, height_m=30)
+    simulator, piloted = GuidedSimulator(scenario), Simulator(scenario).stage.view
+    assert simulator.stage.view(5).place_m == pytest.approx(piloted(5).place_m)
+    assert not any(person.box_xyxy for truth in list(simulator.truths())[::90] for person in truth.people)
+    simulator = GuidedSimulator(scenario)
+    target = Waypoint(place(-60, 40, scenario.place), 0, 0, 9, 24, 21, 200, -60)
+    for time_s in range(25):
+        simulator.hear(replace(GO, waypoint=target, ship=scenario.place, is_test=True))
+        view = simulator.stage.view(time_s)
+    assert (*view.place_m, view.height_m, view.yaw_deg % 360, view.pitch_deg) == pytest.approx(
+        (-60, 40, 24, 200, -60), abs=0.5
+    )
+    assert simulator.picture(scenario.start_s + 24).mean(axis=(1, 2)).min() > 20

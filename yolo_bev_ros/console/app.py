@@ -39,6 +39,7 @@ def build_app(station: Station, access: Access) -> web.Application:
             web.get(r"/alerts/{id}/sightings/{first:\d{1,9}}", pictures.page),
             web.get("/alerts/{id}/plan.{format:json|gpx|plan}", downloads.plan),
             web.get("/incidents.{format:geojson|gpx|csv}", downloads.incidents),
+            web.get("/probability.geojson", downloads.probability),
             web.get("/report", downloads.report),
             web.get(r"/tiles/{zoom:[12]?\d}/{column:\d{1,9}}/{row:\d{1,9}}", handlers.tile),
             web.static("/static", STATIC),

@@ -62,6 +62,8 @@ class RaiseByHand(Command):
     drill: bool = False
     ago_s: float = Field(0.0, ge=0)
     """A span, not a time, since the browser's clock may be wrong."""
+    is_vague: bool = False
+    """The fall was at some time since then."""
     pressed_s: float | None = None
     """The page's reckoning of the watch's time. The ship sails on while a command waits for a stalled node or link."""
 
@@ -69,7 +71,20 @@ class RaiseByHand(Command):
         now_s = station.watch.situation().time_s
         delay_s = 0.0 if self.pressed_s is None or not station.watch.origin.is_logged else now_s - self.pressed_s
         ago_s = self.ago_s + (delay_s if LEAST_DELAY_S < delay_s < LONGEST_DELAY_S else 0.0)
-        station.watch.raise_by_hand(drill=self.drill, time_s=now_s - ago_s if ago_s else None)
+        if self.is_vague:
+            station.watch.raise_between(now_s - ago_s, now_s - ago_s + self.ago_s, self.drill)
+        else:
+            station.watch.raise_by_hand(drill=self.drill, time_s=now_s - ago_s if ago_s else None)
+
+
+class SetSearch(Command):
+    command: Literal["set_search"]
+    height_m: float | None = None
+    speed_mps: float | None = None
+    endurance_min: float | None = None
+
+    def run(self, station: Station) -> None:
+        station.watch.set_search(self.height_m, self.speed_mps, self.endurance_min)
 
 
 class Standby(Command):
@@ -112,7 +127,18 @@ class SetVideoAddress(Command):
         station.video_link.set_address(self.address.strip())
 
 
-AnyCommand = Acknowledge | Close | Answer | SamePerson | RaiseByHand | Standby | AddZone | RemoveZone | SetVideoAddress
+AnyCommand = (
+    Acknowledge
+    | Close
+    | Answer
+    | SamePerson
+    | RaiseByHand
+    | SetSearch
+    | Standby
+    | AddZone
+    | RemoveZone
+    | SetVideoAddress
+)
 COMMANDS: TypeAdapter[AnyCommand] = TypeAdapter(Annotated[AnyCommand, Field(discriminator="command")])
 
 

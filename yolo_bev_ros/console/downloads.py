@@ -37,6 +37,11 @@ class Downloads:
         alert_id, file_format = request.match_info["id"], request.match_info["format"]
         return await asyncio.to_thread(self._plan, alert_id, file_format, request.query.get("pattern", ""))
 
+    async def probability(self, _: web.Request) -> web.Response:
+        situation = await asyncio.to_thread(self._watch.situation)
+        name = f"{'TEST-' * bool(situation.selected and situation.selected.is_test)}probability"
+        return _file(name, "geojson", await asyncio.to_thread(exports.probability_geojson, situation))
+
     def _alerts(self, only_id: str | None) -> list[Alert]:
         alerts = [alert for alert in self._watch.alerts() if only_id in (None, alert.id)]
         if only_id is not None and not alerts:

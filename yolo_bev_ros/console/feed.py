@@ -10,7 +10,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from yolo_bev_ros.console import views
+from yolo_bev_ros.console import search_views, views
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.records import Alert, AlertEvent, Check, Situation
 
@@ -102,6 +102,7 @@ class Feed:
                 stalled = clock.seconds_unchanged(situation.time_s) > STALLED_AFTER_S
                 view = views.situation(situation, self._station, stalled, checks)
                 self._publish("situation", view, even_if_same=True)
+                self._publish("search", await asyncio.to_thread(search_views.search, situation.search))
                 self._publish_unsounded("possible", list(situation.possible_contacts))
                 self._publish_unsounded("dismissed", dismissed)
                 if time.monotonic() >= searched_due_s:

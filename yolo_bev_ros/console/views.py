@@ -112,12 +112,19 @@ def situation(now: Situation, station: Station, stalled: bool, page_checks: Sequ
     }
 
 
+def percent(chance: float) -> str:
+    """Rounded down, so that no search ever looks certain."""
+    return f"{min(math.floor(100 * chance), 99)}%"
+
+
 def plan(plan: SearchPlan) -> View:
+    chance = "" if plan.success_chance is None else f", {percent(plan.success_chance)} chance"
+    flight = f"{plan.length_m / 1000:.1f} km in {plan.duration_s / 60:.0f} min at {plan.speed_mps:g} m/s"
     return {
         "alert_id": plan.alert_id,
         "pattern": plan.pattern,
         "waypoints": outline(plan.waypoints),
-        "text": f"{plan.sweep_width_m:.0f} m sweep from {plan.height_m:.0f} m up",
+        "text": f"{plan.sweep_width_m:.0f} m sweep from {plan.height_m:.0f} m up, {flight}{chance}",
     }
 
 

@@ -24,14 +24,7 @@ def run_demo(
 ) -> None:
     """With 0 rounds it goes on for ever. The node's own log, with its alerts, goes to the terminal."""
     with Harness(NAMESPACE, int(os.environ.get("ROS_DOMAIN_ID") or 0)) as harness:
-        harness.environment["RCUTILS_CONSOLE_OUTPUT_FORMAT"] = "node: {message}"
-        first_second = Simulator(replace(scenario, seconds=1, fps=1)).messages()
-        types = {topic: type_name for topic, type_name, _, _ in first_second}
-        for topic, type_name in types.items():
-            harness.player.advertise(topic, type_name)
-        settings = {"console.enabled": True, **SIMULATED_SHIP, **parameters, "node.origin": "simulation"}
-        harness.start_node(settings, show_log=True)
-        harness.player.wait_for_listeners(5)
+        start_demo_node(harness, scenario, parameters)
         story = _Story(harness, say)
         for number in range(rounds) if rounds else itertools.count():
             say(f"A simulated ship is under way, with a drone watching her side (seed {scenario.seed + number}).")
@@ -39,6 +32,24 @@ def run_demo(
                 story.tell(Simulator(replace(scenario, seed=scenario.seed + number, start_s=time.time()))), rate
             )
         say("The demo is over.")
+
+
+def start_demo_node(harness: Harness, scenario: Scenario, parameters: Mapping[str, Any]) -> None:
+    """Returns once the node listens to the simulator's topics."""
+    harness.environment["RCUTILS_CONSOLE_OUTPUT_FORMAT"] = "node: {message}"
+    first_second = Simulator(replace(scenario, seconds=1, fps=1)).messages()
+    types = {topic: type_name for topic, type_name, _, _ in first_second}
+    for topic, type_name in types.items():
+        harness.player.advertise(topic, type_name)
+    settings = {
+        "console.enabled": True,
+        "search.goal_for_tests": True,
+        **SIMULATED_SHIP,
+        **parameters,
+        "node.origin": "simulation",
+    }
+    harness.start_node(settings, show_log=True)
+    harness.player.wait_for_listeners(5)
 
 
 class _Story:

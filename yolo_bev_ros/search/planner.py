@@ -8,7 +8,7 @@ from yolo_bev_ros.search.polish import polished_corners
 from yolo_bev_ros.search.route import Route, Targets
 from yolo_bev_ros.search.spiral import Shape, Spiral
 
-DRAFT_TARGETS = 2048
+DRAFT_TARGETS, WELL_AHEAD_RATIO = 2048, 1.1
 STRETCHED_SIGMAS = 2.0
 """A cloud whose half length is more than this is also tried with straights."""
 
@@ -22,10 +22,12 @@ def best_route(start: Route, targets: Targets, planned_m: Sequence[complex] = ()
     if math.hypot(shape.sigma_m(0.0), shape.half_length_m) < start.flight.sweep_width_m / 4 and not planned_m:
         return spirals[0]  # Someone lost moments ago is under the first lap of any route.
     others = [_completed(start, corners_m, few) for corners_m in ([planned_m, ()] if planned_m else [()])]
-    # Polishing gains more on a spiral than on the others, so the best of each kind gets it.
-    drafts = [_best(start, spirals, few), _best(start, others, few)]
-    polished = [_completed(start, polished_corners(start, draft, targets), few) for draft in drafts if draft.length_m]
-    return _best(start, polished or drafts, targets.first(2 * DRAFT_TARGETS))
+    spiral, other = _best(start, spirals, few), _best(start, others, few)
+    # Polishing gains more on a spiral, so another draft is worth it only if it starts well ahead.
+    is_other_ahead = _found(start, other, few) > WELL_AHEAD_RATIO * _found(start, spiral, few)
+    drafts = [draft for draft in (spiral, other)[: 1 + is_other_ahead] if draft.length_m]
+    polished = [_completed(start, polished_corners(start, draft, targets), few) for draft in drafts]
+    return _best(start, [other, *polished], targets)
 
 
 def _spirals(shape: Shape, start: Route) -> Iterator[Spiral]:
@@ -54,4 +56,8 @@ def _completed(start: Route, corners_m: Iterable[complex], targets: Targets) -> 
 def _best(start: Route, routes: list[Route], targets: Targets) -> Route:
     if len(routes) == 1:
         return routes[0]
-    return max(routes, key=lambda route: start.copy().follow(route.corners_m[1:], targets.copy()))
+    return max(routes, key=lambda route: _found(start, route, targets))
+
+
+def _found(start: Route, route: Route, targets: Targets) -> float:
+    return start.copy().follow(route.corners_m[1:], targets.copy())

@@ -1,4 +1,4 @@
-"""Moves a route's corners uphill on the chance of success, to close the gaps and overlaps that its first draft has."""
+"""Moves a route's corners uphill on the chance of success, to close the gaps and overlaps that its draft has."""
 
 import math
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from yolo_bev_ros.search.route import ACCELERATION_MPS2, Array, Route, Targets
 
-STEPS, BATCH = 60, 2048
-LEGS = 90
-FIRST_STEP_RATIO, EDGE_RATIO = 0.25, 0.2
+STEPS, BATCH, LEGS = 90, 2048, 90
+FIRST_STEP_RATIO, EDGE_RATIO = 0.15, 0.25
 """Of the sweep width: how far a corner moves at first, and over how much the strip's edge is blurred."""
+MOMENTUM_KEPT, POWER_KEPT = 0.8, 0.95
+"""As in the Adam optimiser."""
 
 
 def polished_corners(start: Route, draft: Route, targets: Targets) -> list[complex]:
@@ -19,11 +20,47 @@ def polished_corners(start: Route, draft: Route, targets: Targets) -> list[compl
     batches = max(len(targets.weights) // BATCH, 1)
     for step in range(STEPS):
         batch = slice(step % batches * BATCH, (step % batches + 1) * BATCH)
-        slope = _slope(start, corners_m, targets, batch)
-        momentum, power = 0.8 * momentum + 0.2 * slope, 0.95 * power + 0.05 * np.abs(slope) ** 2
-        scale = np.sqrt((power + power.mean() / 10) / (1 - 0.95 ** (step + 1))) + 1e-30
+        slope = _slope(_Legs(start, corners_m), targets, batch)
+        momentum += (slope - momentum) * (1 - MOMENTUM_KEPT)
+        power += (np.abs(slope) ** 2 - power) * (1 - POWER_KEPT)
+        scale = np.sqrt((power + power.mean() / 10) / (1 - POWER_KEPT ** (step + 1))) + 1e-30
         corners_m[1:] += (momentum / scale)[1:] * FIRST_STEP_RATIO * start.flight.sweep_width_m * (1 - step / STEPS)
-    return corners_m[1:].tolist()
+    return [complex(corner_m) for corner_m in corners_m[1:]]
+
+
+class _Legs:
+    """A route's legs, a row each, timed as `Route` times them."""
+
+    def __init__(self, start: Route, corners_m: Array) -> None:
+        self.flight, legs_m = start.flight, np.diff(corners_m)
+        self.edge_m, self.lengths_m = self.flight.sweep_width_m * EDGE_RATIO, np.abs(legs_m) + 1e-3
+        self.headings, self.middles_m = legs_m / self.lengths_m, corners_m[:-1] + legs_m / 2
+        self.turns, self.turn_rate_s = (
+            np.diff(self.headings, prepend=start.heading),
+            self.flight.speed_mps / (4 * ACCELERATION_MPS2),
+        )
+        legs_s = self.lengths_m / self.flight.speed_mps
+        self.ends_s = start.time_s + np.cumsum(legs_s + self.turn_rate_s * np.abs(self.turns) ** 2)
+        self.middles_s = self.ends_s - legs_s / 2
+        self.flown_shares = np.clip((self.flight.endurance_s - self.ends_s) / legs_s + 1, 0, 1)
+
+    def near(self, places_m: Array, velocities_mps: Array) -> tuple[Array, Array]:
+        """The leg and the target of each pair in which the target is in the leg's strip, or on its blurred edge."""
+        terms = places_m.real, places_m.imag, velocities_mps.real, velocities_mps.imag, np.ones_like(places_m.real)
+
+        def distances_m(axes: Array) -> Array:
+            drifted = axes * self.middles_s
+            factors = axes.real, axes.imag, drifted.real, drifted.imag, -(self.middles_m * axes.conj()).real
+            return np.abs(np.array(factors, np.float32).T @ np.array(terms))
+
+        is_abreast = distances_m(self.headings) < (self.lengths_m[:, None] / 2 + self.edge_m).astype(np.float32)
+        is_beside = distances_m(1j * self.headings) < self.flight.sweep_width_m / 2 + self.edge_m
+        return np.divmod(np.flatnonzero(is_abreast & is_beside), len(places_m))
+
+    def blurred(self, inside_m: Array) -> tuple[Array, Array]:
+        """A smooth step from 0 outside an edge to 1 inside it, and its slope."""
+        ratio = np.clip(inside_m / self.edge_m, -1, 1)
+        return 0.5 + ratio * (0.75 - 0.25 * ratio * ratio), 0.75 * (1 - ratio * ratio) / self.edge_m
 
 
 def _subdivided(corners_m: Array) -> Array:
@@ -33,69 +70,49 @@ def _subdivided(corners_m: Array) -> Array:
     return np.concatenate((corners_m[:1], *pieces))
 
 
-def _slope(start: Route, corners_m: Array, targets: Targets, batch: slice) -> Array:
+def _slope(legs: _Legs, targets: Targets, batch: slice) -> Array:
     """How the weight found changes as each corner moves east and north, with the time that this costs."""
-    flight, legs_m = start.flight, np.diff(corners_m)
-    speed_mps, half_m, edge_m = flight.speed_mps, flight.sweep_width_m / 2, flight.sweep_width_m * EDGE_RATIO
-    lengths_m = np.abs(legs_m) + 1e-3
-    headings = legs_m / lengths_m
-    turns = np.diff(headings, prepend=start.heading)
-    turn_rate_s = speed_mps / (4 * ACCELERATION_MPS2)
-    ends_s = start.time_s + np.cumsum(lengths_m / speed_mps + turn_rate_s * np.abs(turns) ** 2)
-    middles_s, middles_m = ends_s - lengths_m / speed_mps / 2, corners_m[:-1] + legs_m / 2
-
-    places_m, velocities_mps = targets.places_m[batch], targets.velocities_mps[batch]
-    terms = np.stack(
-        (places_m.real, places_m.imag, velocities_mps.real, velocities_mps.imag, np.ones_like(places_m.real))
-    )
-
-    def distances_m(axes: Array) -> Array:
-        rows = (axes.real, axes.imag, axes.real * middles_s, axes.imag * middles_s, -(middles_m / axes).real)
-        return np.abs(np.array(rows, np.float32).T @ terms)
-
-    reach_m = (lengths_m[:, None] / 2 + edge_m).astype(np.float32)
-    near = (distances_m(1j * headings) < half_m + edge_m) & (distances_m(headings) < reach_m)
-    leg, target = np.divmod(np.flatnonzero(near), len(places_m))
-    back = headings.conj()[leg]
-    drifts_mps = velocities_mps[target] * back
-    offsets_m = (places_m[target] - middles_m[leg]) * back + drifts_mps * middles_s[leg]
-    along_m = offsets_m.real
-    across_m = offsets_m.imag + drifts_mps.imag * along_m / speed_mps
-
-    def ramp(inside_m: Array) -> tuple[Array, Array]:
-        ratio = np.clip(inside_m / edge_m, -1, 1)
-        return 0.5 + ratio * (0.75 - 0.25 * ratio * ratio), 0.75 * (1 - ratio * ratio) / edge_m
-
-    (side, side_slope), (front, front_slope) = ramp(half_m - np.abs(across_m)), ramp(lengths_m[leg] / 2 - along_m)
-    rear, rear_slope = ramp(lengths_m[leg] / 2 + along_m)
-    window = front + rear - 1
-    chances = flight.pass_chance * targets.visibilities[batch][target]
-    hazards, hazard_slopes = -np.log1p(-chances * side), chances * side_slope / (1 - chances * side)
-    flown = np.clip((flight.endurance_s - ends_s) * speed_mps / lengths_m + 1, 0, 1)
-    exposures = np.bincount(target, hazards * window * flown[leg], len(places_m))
-    missed = (targets.weights[batch] * np.exp(-exposures))[target]
+    flight, places_m, velocities_mps = legs.flight, targets.places_m[batch], targets.velocities_mps[batch]
+    leg, target = legs.near(places_m, velocities_mps)
 
     def by_leg(values: Array) -> Array:
-        return np.bincount(leg, values, len(legs_m))
+        return np.bincount(leg, values, len(legs.lengths_m))
 
+    # For each pair, in the leg's own frame: real is ahead and imaginary is to the left.
+    back, half_m = legs.headings.conj()[leg], legs.lengths_m[leg] / 2
+    drifts_mps = velocities_mps[target] * back
+    offsets_m = (places_m[target] - legs.middles_m[leg]) * back + drifts_mps * legs.middles_s[leg]
+    along_m, across_m = offsets_m.real, offsets_m.imag + drifts_mps.imag * offsets_m.real / flight.speed_mps
+    side, side_slope = legs.blurred(flight.sweep_width_m / 2 - np.abs(across_m))
+    (front, front_slope), (rear, rear_slope) = legs.blurred(half_m - along_m), legs.blurred(half_m + along_m)
+
+    # Hazards add up over the legs, and a target is still missing with exp(-sum).
+    chances, window = flight.pass_chance * targets.visibilities[batch][target], front + rear - 1
+    hazards, hazard_slopes = -np.log1p(-chances * side), chances * side_slope / (1 - chances * side)
+    exposures = np.bincount(target, hazards * window * legs.flown_shares[leg], len(places_m))
+    missed = (targets.weights[batch] * np.exp(-exposures))[target]
+
+    # What is gained by moving the leg to the left, and by moving each of its ends outwards.
     leftwards = missed * window * hazard_slopes * np.sign(across_m)
     ahead, behind = missed * hazards * front_slope, missed * hazards * rear_slope
-    shift = by_leg(leftwards)
-    twist = by_leg(leftwards * along_m - (ahead - behind) * across_m) / lengths_m
-    slope = np.zeros_like(corners_m)
-    slope[1:] += headings * (by_leg(ahead) + 1j * (shift / 2 + twist))
-    slope[:-1] += headings * (-by_leg(behind) + 1j * (shift / 2 - twist))
-
-    # A second more on one leg lets all later targets drift on, and is cut from the end of the battery.
+    shift, twist = by_leg(leftwards), by_leg(leftwards * along_m - (ahead - behind) * across_m) / legs.lengths_m
     delays = -by_leg(leftwards * drifts_mps.imag + (ahead - behind) * drifts_mps.real)
-    last = slice(-max(len(legs_m) // 10, 1), None)
-    end_rate = by_leg(missed * hazards * window)[last].sum() * speed_mps / lengths_m[last].sum()
-    second_worth = np.cumsum(delays[::-1])[::-1] - end_rate * math.exp(
-        np.clip((ends_s[-1] / flight.endurance_s - 1) * 20, -2, 2)
-    )
-    bends = second_worth * 2 * turn_rate_s * turns
-    bends[:-1] -= bends[1:].copy()
-    stretch = headings * (second_worth / speed_mps + 1j * (bends / headings).imag / lengths_m)
-    slope[1:] += stretch
-    slope[:-1] -= stretch
+    stretch = _stretch_slope(legs, delays, by_leg(missed * hazards * window))
+    slope = np.zeros(len(shift) + 1, complex)
+    slope[1:] += legs.headings * (by_leg(ahead) + 1j * (shift / 2 + twist) + stretch)
+    slope[:-1] += legs.headings * (-by_leg(behind) + 1j * (shift / 2 - twist) - stretch)
     return slope
+
+
+def _stretch_slope(legs: _Legs, delays: Array, yields: Array) -> Array:
+    """What is gained, through time alone, by moving each leg's end. `delays` is the gain if a leg is a second later.
+
+    A second more on one leg lets all later targets drift on, and is cut from the end of the battery.
+    """
+    flight, last = legs.flight, slice(-max(len(delays) // 10, 1), None)
+    end_rate = yields[last].sum() * flight.speed_mps / legs.lengths_m[last].sum()
+    overrun = math.exp(np.clip((legs.ends_s[-1] / flight.endurance_s - 1) * 20, -2, 2))
+    second_worths = np.cumsum(delays[::-1])[::-1] - end_rate * overrun
+    bends = second_worths * 2 * legs.turn_rate_s * legs.turns
+    bends[:-1] -= bends[1:].copy()
+    return np.asarray(second_worths / flight.speed_mps + 1j * (bends * legs.headings.conj()).imag / legs.lengths_m)

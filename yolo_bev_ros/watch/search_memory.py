@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from yolo_bev_ros.alerts.clock import SteadyClock
 from yolo_bev_ros.alerts.incident_log import SearchNote
-from yolo_bev_ros.alerts.record import IN_VIEW_S, LONGEST_BELIEVED_ABSENCE_S
+from yolo_bev_ros.alerts.record import IN_VIEW_S, LONGEST_BELIEVED_ABSENCE_S, AlertRecord
 from yolo_bev_ros.alerts.register import AlertRegister
 from yolo_bev_ros.geo.zones import ZoneShape
 from yolo_bev_ros.records import AlertState, ContactReport, Datum
@@ -86,7 +86,10 @@ class SearchMemory:
         is_due = self._clock.has_started and (is_last or now_s - self._noted_s >= NOTE_EVERY_S)
         if not is_due or not any(record.origin.is_logged for record in register.open):
             return None
-        looks = tuple(islice(reversed(self.log.looks), self.log.added - self._noted))[::-1]
+        # Hours of looks from before the fall would only hold the first alert up on its way to the disk.
+        first_s = min(map(_earliest_fall_s, register.open))
+        new_looks = islice(reversed(self.log.looks), self.log.added - self._noted)
+        looks = tuple(takewhile(lambda look: look.time_s > first_s, new_looks))[::-1]
         if not looks and self._noted_s > -math.inf:
             return None
         self._noted, self._noted_s = self.log.added, now_s
@@ -104,3 +107,8 @@ class SearchMemory:
                     for number, seen in enumerate(note.drifts, 1):
                         self._things[-number] = seen._replace(time_s=seen.time_s + shift_s)
         self._noted += self.log.added - before
+
+
+def _earliest_fall_s(record: AlertRecord) -> float:
+    datum = record.datum
+    return datum.time_s + datum.track[0].after_s if datum and datum.track else record.first_seen_s

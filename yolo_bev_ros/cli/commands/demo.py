@@ -1,4 +1,6 @@
+import itertools
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -6,9 +8,11 @@ import typer
 from yolo_bev_ros.cli.options import Assignments, Params, settings_from
 
 ROUNDS_HELP = "How often to tell the story; 0 is until Ctrl-C, the default at a terminal. Elsewhere the default is 1."
+SEARCH_HELP = "Tell the other story: nobody sees the fall, and the drone searches by the guidance."
 
 
 def demo(
+    search: Annotated[bool, typer.Option("--search", help=SEARCH_HELP)] = False,
     seed: Annotated[int, typer.Option(help="Chooses the sea, the ship and the flight.")] = 0,
     people: Annotated[int, typer.Option(help="How many fall overboard.")] = 1,
     seconds: Annotated[float | None, typer.Option(help="The length of a round. The whole story takes 60.")] = None,
@@ -30,5 +34,10 @@ def demo(
         rounds = 0 if sys.stdout.isatty() and seconds is None else 1
     with ros_command():
         from yolo_bev_ros.ros.demo import run_demo
+        from yolo_bev_ros.ros.demo_search import run_search_demo
 
-        run_demo(scenario, rounds, rate, given, typer.echo)
+        if not search:
+            run_demo(scenario, rounds, rate, given, typer.echo)
+            return
+        for number in range(rounds) if rounds else itertools.count():
+            run_search_demo(replace(scenario, seed=seed + number), rate, given, typer.echo)

@@ -20,8 +20,8 @@ on(["situation"], ({ situation }) => (heard = { timeS: situation.time_s, atMs: p
 /** The node's time. It runs on while the node is not heard. */
 const nowS = () => (heard ? heard.timeS + (performance.now() - heard.atMs) / 1000 : Date.now() / 1000);
 
-async function raise(drill, agoS = 0) {
-  if (!(await command("raise", { drill, ago_s: agoS, pressed_s: heard && nowS() }))) return;
+async function raise(drill, agoS = 0, isVague = false) {
+  if (!(await command("raise", { drill, ago_s: agoS, is_vague: isVague, pressed_s: heard && nowS() }))) return;
   series = { raised: performance.now() - series.atMs < SERIES_MS ? series.raised + 1 : 1, atMs: performance.now() };
   if (series.raised > 1) tell(`${series.raised} alerts raised by hand, one for each press. Close any that are not meant.`);
   else tell(`One ${drill ? "drill" : "alert"} raised by hand. Press again for another person.`);
@@ -75,5 +75,5 @@ $("earlier-form").onsubmit = (event) => {
   event.preventDefault();
   $("earlier").close();
   const agoS = typedTimeS === null ? $("minutes-ago").valueAsNumber * 60 : nowS() - typedTimeS;
-  raise($("earlier-drill").checked, Math.max(0, agoS));
+  raise($("earlier-drill").checked, Math.max(0, agoS), $("earlier-vague").checked);
 };

@@ -7,6 +7,7 @@ export const state = {
   possible: [],
   dismissed: [],
   situation: null,
+  search: null,
   searched: [],
   ship_track: [],
   // The page's own.

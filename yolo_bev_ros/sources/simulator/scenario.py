@@ -20,6 +20,8 @@ class Story(str, Enum):
     """Two passes over the same people, on opposite headings."""
     REVISIT = "revisit"
     """The drone leaves the people, and comes back to where they have drifted."""
+    MISSING = "missing"
+    """Someone falls unseen while the drone looks out ahead of the ship. Only a drone that is guided finds them."""
 
     @classmethod
     def _missing_(cls, value: object) -> None:

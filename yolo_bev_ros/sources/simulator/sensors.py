@@ -97,7 +97,7 @@ class Sensors:
         return Fix(stamp_s, *self._gps(self._drone_gps(time_s), view.place_m, view.height_m))
 
     def _relative_altitude(self, stamp_s: float, time_s: float) -> RelativeAltitude:
-        height_m = self._stage.first_view.height_m - DECK_HEIGHT_M + self._barometer(time_s)[0]
+        height_m = self._stage.view(time_s).height_m - DECK_HEIGHT_M + self._barometer(time_s)[0]
         return RelativeAltitude(stamp_s, float(height_m))
 
     def _attitude(self, stamp_s: float, time_s: float) -> Attitude:

@@ -25,6 +25,8 @@ DROP_PERSON_PX = (11, 36)
 CRUISE_MPS = 9.0
 TURN_S = 7.0
 FALL_S, BOAT_SETS_OUT_S, BOAT_ARRIVES_S, RESCUE_S = 6.0, 20.0, 45.0, 52.0
+MISSED_S = 45.0
+"""By then, whoever fell unseen is well astern."""
 
 Waypoint = tuple[float, FloatArray, float]
 """A time, the place at the centre of the picture, and the camera's yaw."""
@@ -188,6 +190,14 @@ def _revisit(stage: Stage) -> None:
     stage.fly([among_them(0), among_them(watch_s), *away, among_them(back_s), among_them(end_s)], seconds)
 
 
+def _missing(stage: Stage) -> None:
+    ship = stage.ship = replace(stage.ship, start_m=np.zeros(2))
+    for falls_s in stage.rng.uniform(2, MISSED_S - 10, stage.scenario.people).tolist():
+        stage.add(PERSON, ship.place_m(falls_s, -15, HALF_SIZE_M[1] + 3), falls_s).enters_s = falls_s
+    seconds, ahead_m = stage.scenario.seconds or MISSED_S, HALF_SIZE_M[0] + stage.reach_m
+    stage.fly([(time_s, ship.place_m(time_s, ahead_m), ship.heading_deg) for time_s in (0.0, seconds)], seconds)
+
+
 STORIES: dict[Story, Callable[[Stage], None]] = {
     Story.OVERBOARD: _overboard,
     Story.DROP: _drop,
@@ -195,6 +205,7 @@ STORIES: dict[Story, Callable[[Stage], None]] = {
     Story.CROWD: _crowd,
     Story.PASSES: _passes,
     Story.REVISIT: _revisit,
+    Story.MISSING: _missing,
 }
 
 
