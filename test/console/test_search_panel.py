@@ -23,4 +23,5 @@ def test_a_vague_fall_is_mapped_along_the_track_and_the_officer_sets_the_flight(
     page.get_by_role("button", name="Plan again").click()
     expect(page.locator("#plan-text")).to_contain_text("from 50 m up")
     expect(page.locator("#plan-text")).to_contain_text("in 4 min")
+    page.locator("#show-orders").click()
     assert json.loads(downloaded(page, page.locator("#probability")))["alert_ids"] == [scene.alerts[0].id]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from yolo_bev_ros.geo.earth import covariance_m2, position_at
+from yolo_bev_ros.geo.earth import position_at
 from yolo_bev_ros.records import Datum
 from yolo_bev_ros.records.places import CHI_SQUARE_95, FallPoint
 from yolo_bev_ros.search.plane import place_at, vector_m
@@ -13,15 +13,15 @@ from yolo_bev_ros.search.plane import place_at, vector_m
 TRACK_POINTS = 49
 
 
-def datum_along(datums: Sequence[Datum]) -> Datum:
+def datum_along(falls: Sequence[Datum]) -> Datum:
     """From the datums that falls at evenly spaced times would have."""
-    falls = [(datum.time_s, datum.position) for datum in datums]
-    (first_s, first), (last_s, _) = falls[0], falls[-1]
-    middle_s, track_m = (first_s + last_s) / 2, np.array([vector_m(first, position) for _, position in falls])
-    covariance = np.cov(track_m.real, track_m.imag, bias=True) + np.mean([covariance_m2(each) for _, each in falls], 0)
-    # The track itself spreads people along her course, so only the error across it is added to each point.
+    first, middle_s = falls[0].position, (falls[0].time_s + falls[-1].time_s) / 2
+    # The track itself spreads people along her course, so each point keeps only its error across that.
     track = tuple(
-        FallPoint(time_s - middle_s, position.lat_lon, position.ellipse_95[1] / math.sqrt(CHI_SQUARE_95))
-        for time_s, position in falls
+        FallPoint(fall.time_s - middle_s, fall.position.lat_lon, fall.position.ellipse_95[1] / math.sqrt(CHI_SQUARE_95))
+        for fall in falls
     )
-    return Datum(middle_s, position_at(place_at(first, complex(track_m.mean())), covariance), track=track)
+    track_m = np.array([vector_m(first, point.place) for point in track])
+    own_m2 = np.eye(2) * np.mean([point.sigma_m**2 for point in track])
+    covariance_m2 = np.cov(track_m.real, track_m.imag, bias=True) + own_m2
+    return Datum(middle_s, position_at(place_at(first, complex(track_m.mean())), covariance_m2), track=track)
