@@ -97,7 +97,10 @@ def main() -> None:
     parser.add_argument("--fps", type=float, default=10.0)
     parser.add_argument("--threads", type=int, default=0)
     parser.add_argument("--bare", action="store_true", help="only the pictures and a fix")
+    parser.add_argument("--clutter", type=int, default=3, help="birds, weed and litter in each drop or rescue")
+    parser.add_argument("--white-water", action="store_true", help="thick foam round everything afloat in those")
     options = parser.parse_args()
+    cast = {"fps": options.fps, "clutter": options.clutter, "white_water": options.white_water}
     runs = options.runs or RUNS[options.trial]
     seeds = range(options.first_seed, options.first_seed + runs)
     settings = load_settings(None, {"detection.threads": options.threads})
@@ -106,13 +109,13 @@ def main() -> None:
         revisits(seeds, options.fps, settings, detector)
     elif options.trial == "drops":
         score(
-            [Scenario(seed, Story.DROP, LONGEST_DROP_S, fps=options.fps) for seed in seeds],
+            [Scenario(seed, Story.DROP, LONGEST_DROP_S, **cast) for seed in seeds],
             settings,
             detector,
             options.bare,
         )
     elif options.trial == "rescues":
-        score([Scenario(seed, Story.OVERBOARD, fps=options.fps) for seed in seeds], settings, detector, options.bare)
+        score([Scenario(seed, Story.OVERBOARD, **cast) for seed in seeds], settings, detector, options.bare)
     else:
         empty = {"seconds": EMPTY_SEA_S, "people": 0, "debris": 0, "fps": options.fps}
         score([Scenario(seed, Story.SEARCH, **empty) for seed in seeds], settings, detector, options.bare)

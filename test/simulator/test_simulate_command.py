@@ -22,7 +22,9 @@ def test_the_bag_reads_back_as_the_flight_with_default_settings(tmp_path, flags,
     simulate(
         "--out", tmp_path / "bag", "--seed", 4, "--seconds", 0.5, "--size", "640x360", "--pitch", pitch_deg, *flags
     )
-    flown = list(Simulator(Scenario(seed=4, seconds=0.5, width_px=640, height_px=360, pitch_deg=pitch_deg)).records())
+    flown = list(
+        Simulator(Scenario(4, seconds=0.5, width_px=640, height_px=360, pitch_deg=pitch_deg, clutter=3)).records()
+    )
     with open_recording(tmp_path / "bag", Settings()) as recording:
         read = list(recording)
         assert recording.bag.topics["/truth"].count == recording.frame_count == 15 and not recording.notes
@@ -37,8 +39,8 @@ def test_the_bag_reads_back_as_the_flight_with_default_settings(tmp_path, flags,
     for before, after in pairs(Frame):
         assert cv2.absdiff(before.image, after.image).mean() <= worst_grey_error
     for before, after in pairs(Attitude):
-        assert rotation_from_euler(*astuple(after)[1:]) == pytest.approx(
-            rotation_from_euler(*astuple(before)[1:]), abs=1e-6
+        assert rotation_from_euler(*astuple(after)[1:4]) == pytest.approx(
+            rotation_from_euler(*astuple(before)[1:4]), abs=1e-6
         )
     for kind, fields in ((Fix, 4), (ShipFix, 4), (RelativeAltitude, 2), (Calibration, 7)):
         for before, after in pairs(kind):

@@ -1,5 +1,7 @@
 """Drawn scenes from the simulator. They hold the classes and the whitecaps that a user's frames may lack."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -11,7 +13,7 @@ from yolo_bev_ros.sources.simulator.textures import log_uniform
 
 WIDTH_PX, HEIGHT_PX = 960, 540
 PERSON_PX = (14, 70)
-HOLDING_SHARE = 0.2
+HOLDING_SHARE, WHITE_WATER_SHARE = 0.2, 0.2
 
 
 def draw_scene(seed: int) -> tuple[Image, Labels]:
@@ -32,7 +34,7 @@ def _populated(rng: Generator, seed: int) -> Simulator:
     scenario = Scenario(
         seed, Story.CROWD, 0.1, people=6, debris=7, width_px=WIDTH_PX, height_px=HEIGHT_PX, person_px=person_px
     )
-    simulator = Simulator(scenario)
+    simulator = Simulator(replace(scenario, white_water=rng.random() < WHITE_WATER_SHARE))
     stage = simulator.stage
     for thing in [floater for floater in stage.floaters if floater.class_name != PERSON]:
         if rng.random() < HOLDING_SHARE:

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from yolo_bev_ros.records import PERSON, FloatArray, Image
 from yolo_bev_ros.sources.simulator.camera import View, ahead_and_right, towards
 from yolo_bev_ros.sources.simulator.conditions import SeaConditions
-from yolo_bev_ros.sources.simulator.sprites import SPAN_M, SPRITE_PX, shrunk, sprite
+from yolo_bev_ros.sources.simulator.sprites import MOVING, SPAN_M, SPLASHING, SPRITE_PX, shrunk, sprite
 from yolo_bev_ros.sources.simulator.textures import SQUARE, lay
 
 UNDER_S = (0.3, 1.0)
@@ -74,7 +74,7 @@ class Floater:
 
     def _stroke_rad(self, time_s: float) -> float:
         beat = int((time_s + self._dive_phase_s) / STROKE_S)
-        return STROKES_RAD[beat % len(STROKES_RAD)] if self.class_name == PERSON else 0.0
+        return STROKES_RAD[beat % len(STROKES_RAD)] if self.class_name in MOVING else 0.0
 
     def _pixels(self, spans: FloatArray, view: View, time_s: float) -> FloatArray:
         place_m, heading_deg = self.course(time_s)
@@ -83,7 +83,7 @@ class Floater:
 
 @lru_cache(4096)
 def _picture(class_name: str, look: int, stroke_rad: float, side_px: int) -> Image:
-    return shrunk(sprite(class_name, look, stroke_rad), side_px, look, splashing=class_name == PERSON)
+    return shrunk(sprite(class_name, look, stroke_rad), side_px, look, splashing=class_name in SPLASHING)
 
 
 @lru_cache(4096)

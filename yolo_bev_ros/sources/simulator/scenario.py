@@ -33,6 +33,7 @@ LIMITS = {
     "seconds": (0.01, 86_400),
     "people": (0, 500),
     "debris": (0, 500),
+    "clutter": (0, 500),
     "width_px": (64, 8192),
     "height_px": (64, 8192),
     "fps": (0.01, 240),
@@ -75,6 +76,10 @@ class Scenario:
     """Leave out the frames of that time; telemetry goes on."""
     start_s: float = 1_780_315_200.0
     place: LatLon = LatLon(49.2, -6.4)  # noqa: RUF009 (a named tuple is immutable)
+    clutter: int = 0
+    """Birds, weed and litter, drawn in a way that no network has trained on."""
+    white_water: bool = False
+    """Whether everything afloat lies in thick foam."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "story", Story(self.story))

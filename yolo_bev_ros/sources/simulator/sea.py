@@ -61,7 +61,7 @@ class Sea:
         self._ripples = np.pad(ripples, ((0, view.lens.height_px), (0, view.lens.width_px)), "wrap")
         self.whitecaps = Whitecaps(rng, weather, view.metres_per_px)
 
-    def draw(self, view: View, time_s: float) -> Image:
+    def draw(self, view: View, time_s: float, foam_patches: FloatArray) -> Image:
         width, height = view.lens.width_px, view.lens.height_px
         waves = cv2.add(self._chop.seen(view, time_s), cv2.pyrUp(self._swell.seen(view, time_s)))
         slope = np.ascontiguousarray(cv2.pyrUp(waves)[:height, :width])
@@ -73,7 +73,7 @@ class Sea:
         for top in range(0, height, STRIP_PX):
             packed = cv2.LUT(slope[top : top + STRIP_PX], self._colours).view(np.uint8).reshape(-1, width, 4)
             cv2.cvtColor(packed, cv2.COLOR_RGBA2BGR, frame[top : top + STRIP_PX])
-        self.whitecaps.draw(frame, slope, LEVEL_SLOPE, view, time_s)
+        self.whitecaps.draw(frame, slope, LEVEL_SLOPE, view, time_s, foam_patches)
         return frame
 
 

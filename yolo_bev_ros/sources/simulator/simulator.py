@@ -18,6 +18,7 @@ from yolo_bev_ros.sources.simulator.ship import Vessel
 from yolo_bev_ros.sources.simulator.sprites import SPAN_M
 from yolo_bev_ros.sources.simulator.stories import set_stage
 from yolo_bev_ros.sources.simulator.topics import topic_and_message
+from yolo_bev_ros.sources.simulator.wake import foam_patches
 from yolo_bev_ros.sources.truth import SIMULATED_CAMERA_FRAME, TRUTH_TOPIC, TrueObject, TruthFrame, truth_message
 
 CAMERA_LATENCY_S = 0.04
@@ -44,8 +45,8 @@ class Simulator:
     def picture(self, time_s: float) -> Image:
         flown_s = self._flown_s(time_s)
         view = self.stage.view(flown_s)
-        frame = self._sea.draw(view, flown_s)
-        for floater in self.stage.floaters:
+        frame = self._sea.draw(view, flown_s, foam_patches(self.stage, flown_s))
+        for floater in self.stage.clutter + self.stage.floaters:
             if view.shows(floater.course(flown_s)[0], margin_px=SPAN_M[floater.class_name] / view.metres_per_px):
                 floater.draw(frame, view, flown_s)
         self.stage.ship.draw(frame, view, flown_s)

@@ -1,4 +1,4 @@
-"""Things afloat, drawn from above with the bow or the head to the right, in the look that the shipped model knows."""
+"""Things afloat, drawn from above with the bow or the head to the right."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,8 @@ from yolo_bev_ros.sources.simulator.textures import noise, pick
 
 SPRITE_PX = 192
 SPAN_M = {PERSON: 2.8, "boat": 10.0, "surfboard": 3.2, "lifebuoy": 1.2, "wood": 3.0, "buoy": 1.4}
+SPAN_M |= {"bird": 2.2, "weed": 3.0, "litter": 2.2}
+MOVING, SPLASHING = (PERSON, "bird"), (PERSON, "bird", "weed")
 SKINS = ((235, 190, 160), (205, 150, 115), (150, 100, 70), (90, 60, 45))
 HAIR = ((25, 20, 18), (70, 45, 30), (170, 140, 90))
 CLOTHES = ((20, 20, 25), (30, 40, 80), (200, 40, 35), (225, 225, 225), (240, 110, 25), (70, 75, 70), (225, 205, 40))
@@ -110,6 +112,31 @@ def _buoy(canvas: _Canvas, rng: Generator) -> None:
     canvas.oval(0.12 * radius, 0.12 * radius, 0.75 * radius, 0.75 * radius, colour)
 
 
+def _bird(canvas: _Canvas, rng: Generator) -> None:
+    """A large seabird on the water, with its wings folded or beating like a swimmer's arms."""
+    plumage, wings = (pick(rng, ((235, 235, 230), (150, 155, 160), (35, 32, 30), (110, 85, 60))) for _ in range(2))
+    spread_rad, length_m = rng.choice((1.4, 2.9)), rng.uniform(0.5, 0.95)
+    canvas.oval(0, 0, 0.38, 0.15, plumage)
+    for side in (-1, 1):
+        canvas.limb(rng, (0.1, 0.08 * side), side * (spread_rad + canvas.stroke_rad), (length_m, 0.15), wings, 1)
+    canvas.oval(0.43, 0, 0.09, 0.07, pick(rng, ((235, 235, 230), (30, 28, 28))))
+
+
+def _weed(canvas: _Canvas, rng: Generator) -> None:
+    """A raft of kelp, whose fronds trail like limbs."""
+    colour = pick(rng, ((70, 55, 25), (120, 90, 35), (40, 45, 25)))
+    for _ in range(rng.integers(5, 12)):
+        size_m = rng.uniform((0.3, 0.05), (1, 0.2))
+        canvas.limb(rng, rng.normal(0, 0.2, 2), rng.uniform(0, 6.3), tuple(size_m), colour, rng.uniform(0.5, 1))
+
+
+def _litter(canvas: _Canvas, rng: Generator) -> None:
+    """A sack or a tangle of net and floats, in the colours of clothes."""
+    canvas.polygon(rng.normal(0, (0.35, 0.22), (7, 2)), pick(rng, CLOTHES))
+    for x, y in rng.normal(0, 0.25, (rng.integers(1, 4), 2)):
+        canvas.oval(x, y, *rng.uniform(0.08, 0.25, 2), pick(rng, CLOTHES), rng.uniform(0.6, 1))
+
+
 PAINTERS: dict[str, Callable[[_Canvas, Generator], None]] = {
     PERSON: _person,
     "boat": _boat,
@@ -117,6 +144,9 @@ PAINTERS: dict[str, Callable[[_Canvas, Generator], None]] = {
     "lifebuoy": _lifebuoy,
     "wood": _wood,
     "buoy": _buoy,
+    "bird": _bird,
+    "weed": _weed,
+    "litter": _litter,
 }
 
 

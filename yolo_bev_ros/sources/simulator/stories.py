@@ -20,6 +20,7 @@ from yolo_bev_ros.sources.simulator.textures import log_uniform
 PERSON_LENGTH_M = 1.7
 LEAST_DEPRESSION_DEG = 12
 DEBRIS = ("wood", "buoy", "lifebuoy", "surfboard")
+CLUTTER = ("bird", "weed", "litter")
 DROP_PERSON_PX = (11, 36)
 """Their arms move, and they grow as they come nearer, so this keeps them to about 10 to 40."""
 CRUISE_MPS = 9.0
@@ -44,6 +45,8 @@ class Stage:
     ship: Vessel
     seconds: float = 0.0
     floaters: list[Floater] = field(default_factory=list)
+    clutter: list[Floater] = field(default_factory=list)
+    """Things of no class, which the truth leaves out."""
     unseen_s: tuple[float, float] = (0.0, 0.0)
 
     def fly(self, waypoints: Sequence[Waypoint], seconds: float) -> None:
@@ -217,6 +220,9 @@ def set_stage(rng: Generator, scenario: Scenario) -> Stage:
     STORIES[scenario.story](stage)
     for time_s in stage.spread_times_s(scenario.debris):
         stage.add_in_view(str(rng.choice(DEBRIS)), stage.view(time_s), time_s, margin=0.05)
+    for time_s in stage.spread_times_s(scenario.clutter):
+        stage.add_in_view(str(rng.choice(CLUTTER)), stage.view(time_s), time_s, margin=0.05)
+        stage.clutter.append(stage.floaters.pop())
     return stage
 
 

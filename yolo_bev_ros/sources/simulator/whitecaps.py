@@ -16,6 +16,7 @@ from yolo_bev_ros.sources.simulator.textures import SQUARE, lay, log_uniform, no
 CELL_PX = 210
 LIFE_S = (1.0, 5.0)
 LENGTH_M = (0.7, 4.0)
+LARGEST_PATCH_M = 20.0
 SHAPES = 48
 SHAPE_PX = 32
 TABLE_ROWS = 32_749
@@ -51,9 +52,13 @@ class Whitecaps:
         shown = self._breaks[rows] & (ages < 1) & view.shows(places_m, margin_px=CELL_PX / 2)
         return rows[shown], places_m[shown], np.sin(np.pi * ages[shown] ** 0.7) ** 0.5
 
-    def draw(self, frame: Image, slope: Image, level_slope: int, view: View, time_s: float) -> None:
+    def draw(self, frame: Image, slope: Image, level_slope: int, view: View, time_s: float, more: FloatArray) -> None:
+        """Draws the whitecaps, and more foam as `foam_patches` gives it."""
         rows, places_m, strengths = self.alive(view, time_s)
-        corners_px = view.pixels(places_m[:, None] + self._corners_m[rows])
+        corners_m = places_m[:, None] + self._corners_m[rows]
+        more = more[view.shows(more[:, :2], margin_px=LARGEST_PATCH_M / 2 / view.metres_per_px)]
+        corners_px = view.pixels(np.concatenate((corners_m, more[:, None, :2] + SQUARE * more[:, 2, None, None])))
+        rows, strengths = np.append(rows, more[:, 4].astype(np.int64)), np.append(strengths, more[:, 3])
         for row, corners, strength in zip(rows, corners_px, strengths.tolist(), strict=True):
             if laid := lay(self._shapes[row % SHAPES], corners, frame):
                 where, shape = laid
