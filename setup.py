@@ -39,7 +39,7 @@ setup(
         "gpu": ["onnx>=1.16", "onnxruntime-gpu[cuda,cudnn]>=1.21"],
         # ONNX Runtime's wheels are built against TensorRT 10, and cannot load 11.
         "tensorrt": ["onnx>=1.16", "onnxruntime-gpu[cuda,cudnn]>=1.21", "tensorrt>=10,<11"],
-        "train": ["nncf>=2.14", "onnx>=1.16", "safetensors>=0.4", "torch>=2.5"],
+        "train": ["huggingface_hub>=0.20", "nncf>=2.14", "onnx>=1.16", "safetensors>=0.4", "torch>=2.5"],
         "test": [
             "cv_bridge",
             "hypothesis",

@@ -30,7 +30,7 @@ def provider(request):
 def in_fp16(provider, shipped):
     lookout = gpu.GpuScanner(provider, shipped.graphs["lookout"], half=True)
     detector = gpu.GpuNetwork(provider, shipped.graphs["detector"], half=True)
-    return Detector(model=shipped, networks=Networks(lookout, detector, "fp16"))
+    return Detector(DetectionSettings(verifier=False), shipped, Networks(lookout, detector, "fp16"))
 
 
 def test_batches_keep_their_order_and_drop_their_padding(provider, shipped):
@@ -58,7 +58,7 @@ def test_each_frame_gets_its_own_answer_from_the_bound_memory(in_fp16):
 
 
 def test_fp16_finds_the_same_real_people_as_fp32(shared, in_fp16):
-    exact, agreement = Detector(DetectionSettings(precision="fp32")), Agreement()
+    exact, agreement = Detector(DetectionSettings(precision="fp32", verifier=False)), Agreement()
     coco = read_coco(shared / "data/frames/seadronessee-val/annotations.json")
     for image in (read_picture(coco.picture_path(each)) for each in coco.images[::40]):
         agreement.add(exact.detect_still(image), in_fp16.detect_still(image))

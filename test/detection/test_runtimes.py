@@ -31,7 +31,10 @@ def pretend_installed(monkeypatch, folder, package):
 
 @needs_onnxruntime
 def test_both_runtimes_give_the_same_boxes_and_say_who_they_are():
-    one, other = (Detector(DetectionSettings(runtime=name, precision="fp32")) for name in ("openvino", "onnxruntime"))
+    one, other = (
+        Detector(DetectionSettings(runtime=name, precision="fp32", verifier=False))
+        for name in ("openvino", "onnxruntime")
+    )
     assert (one.runtime, other.runtime) == ("OpenVINO CPU, fp32", "ONNX Runtime CPU, fp32")
     expected, found = one.detect_still(swimmers(PLACES)), other.detect_still(swimmers(PLACES))
     assert found_at(found, PLACES) == [1, 1, 1]
@@ -41,7 +44,8 @@ def test_both_runtimes_give_the_same_boxes_and_say_who_they_are():
 
 @pytest.mark.parametrize("runtime", ["openvino", pytest.param("onnxruntime", marks=needs_onnxruntime)])
 def test_int8_finds_the_same_real_people_as_fp32(shared, runtime):
-    exact, fast = Detector(DetectionSettings(precision="fp32")), Detector(DetectionSettings(runtime=runtime))
+    exact = Detector(DetectionSettings(precision="fp32", verifier=False))
+    fast = Detector(DetectionSettings(runtime=runtime, verifier=False))
     if "int8" not in fast.runtime:
         pytest.skip("this machine does not use int8")
     coco, agreement = read_coco(shared / "data/frames/seadronessee-val/annotations.json"), Agreement()

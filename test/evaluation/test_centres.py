@@ -26,11 +26,12 @@ def metrics_of(*pictures):
 
 def test_a_small_box_in_a_loose_label_is_a_find_and_a_second_one_is_not_false():
     metrics = metrics_of(("a", labels(0, 100), found((20, 0.9), (25, 0.8), (120, 0.7))))
-    assert (metrics["centre_ap"], metrics["centre_recall"]) == (1, 1)
+    assert (metrics["centre_ap"], metrics["centre_recall"], metrics["centre_false"]) == (1, 1, 0)
 
 
 def test_a_huge_box_finds_nobody_and_a_box_on_an_ignored_region_is_not_false():
-    assert metrics_of(("a", labels(0), found((20, 0.9), side_px=400)))["centre_recall"] == 0
+    huge = metrics_of(("a", labels(0), found((20, 0.9), side_px=400)))
+    assert (huge["centre_recall"], huge["centre_false"]) == (0, 1)
     assert metrics_of(("a", labels(0, 100, ignored=[100]), found((120, 0.9), (20, 0.6))))["centre_ap"] == 1
 
 

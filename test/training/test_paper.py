@@ -12,6 +12,7 @@ from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.torch_runtime import torch_detector
 from yolo_bev_ros.model.weight_files import load_networks, save_networks
 from yolo_bev_ros.model.yolo_bev import YoloBev
+from yolo_bev_ros.settings.detection import DetectionSettings
 
 FIVE = ("person", "boat", "surfboard", "wood", "lifebuoy")
 
@@ -48,7 +49,8 @@ def test_fp16_halves_the_file_and_finds_what_torch_finds():
     networks, (image, _) = load_networks(), scene(1)
     model, _ = export.checked_model(*networks, "fp16", ())
     assert sum(map(len, model.graphs.values())) < 2.2 * sum(p.numel() for each in networks for p in each.parameters())
-    served, trained = (each.detect_still(image, 0.5) for each in (Detector(model=model), torch_detector(*networks)))
+    detectors = Detector(DetectionSettings(verifier=False), model), torch_detector(*networks)
+    served, trained = (each.detect_still(image, 0.5) for each in detectors)
     assert len(trained) > 3
     assert np.sort(served.scores) == pytest.approx(np.sort(trained.scores), abs=0.01)
 

@@ -72,7 +72,7 @@ def test_each_layout_whole_and_sliced(tmp_path, runtime, layout, names, metadata
     path = export(tmp_path, layout, names, **metadata)
     cases = {"whole": ([400, 32, 416, 48], [64, 160, 80, 176]), "sliced": ([600, 32, 608, 40], [64, 160, 72, 168])}
     for search, (red, blue) in cases.items():
-        detector = Detector(DetectionSettings(model=path, search=search, runtime=runtime))
+        detector = Detector(DetectionSettings(model=path, search=search, runtime=runtime, verifier=False))
         found = detector.detect_still(sea(320, 640, red, blue), 0.8)
         expected = {"person": red, "boat": blue} if len(names) > 1 else {"person": red}
         assert dict(zip(found.names, found.boxes_xyxy.round().tolist(), strict=True)) == expected

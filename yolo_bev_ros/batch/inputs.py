@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from yolo_bev_ros.datasets.coco_files import CocoFile, CocoImage
-from yolo_bev_ros.sources.pictures import STILL_SUFFIXES
+from yolo_bev_ros.sources.pictures import STILL_SUFFIXES, VIDEO_SUFFIXES
 
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".h264")
 OUTPUT_MARKER = ".yolo-bev-output"
 """Lies in each folder of annotated pictures, so that a later run neither searches it nor takes it for the user's."""
 

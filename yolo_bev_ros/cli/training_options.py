@@ -26,9 +26,8 @@ def in_panel(panel: str, help_text: str, *flags: str, **more: Any) -> Any:
     return typer.Option(*flags, help=help_text, rich_help_panel=panel, **more)
 
 
-Data = Annotated[
-    list[Path], typer.Argument(help="Data sets: COCO, YOLO, MOBDrone or SeaDronesSee folders, or one's .json or .yaml.")
-]
+DATA_HELP = "Data sets: COCO, YOLO, MOBDrone or SeaDronesSee folders, or one's .json or .yaml."
+Data = Annotated[list[Path], typer.Argument(help=DATA_HELP)]
 Out = Annotated[Path, typer.Option(help="The run's folder. The same command resumes a run that was stopped.")]
 Validation = Annotated[
     list[str] | None, in_panel("Data", "A flight to validate on; * matches anything. Repeatable.", "--val")

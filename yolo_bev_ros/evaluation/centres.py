@@ -21,6 +21,7 @@ MOST_LENGTH_RATIO = 4.0
 
 @dataclass
 class _Source:
+    pictures: int = 0
     people: int = 0
     scores: list[float] = field(default_factory=list)
     are_finds: list[bool] = field(default_factory=list)
@@ -29,6 +30,9 @@ class _Source:
 
     def recall(self, least_score: float) -> float:
         return int((np.array(self.are_finds, bool) & (np.array(self.scores) >= least_score)).sum()) / self.people
+
+    def false_per_picture(self, least_score: float) -> float:
+        return int((~np.array(self.are_finds, bool) & (np.array(self.scores) >= least_score)).sum()) / self.pictures
 
     def average_precision(self) -> float:
         finds = np.array(self.are_finds, float)[np.argsort(self.scores)[::-1]]
@@ -50,6 +54,7 @@ class CentreScorer:
         counted = np.array([name == PERSON for name in labels.names], bool) | labels.ignored
         true_xyxy, ignored = labels.boxes_xyxy[counted], labels.ignored[counted]
         centres_xy, sizes_px, unfound = centres_of(true_xyxy), sizes_of(true_xyxy), ~ignored
+        source.pictures += 1
         source.people += int(unfound.sum())
         is_empty = not unfound.any()
         source.empty_pictures += is_empty
@@ -73,9 +78,11 @@ class CentreScorer:
         def recall(least_score: float | None) -> float | None:
             return fmean(each.recall(least_score) for each in peopled) if peopled and least_score is not None else None
 
+        false = [source.false_per_picture(self._alerting_score) for source in peopled]
         return {
             "centre_ap": fmean(source.average_precision() for source in peopled) if peopled else None,
             "centre_recall": recall(self._alerting_score),
+            "centre_false": fmean(false) if peopled else None,
             "false_on_empty": float(shares[scores >= self._alerting_score].sum()) if self._empty_sources else None,
             "recall_when_quiet": recall(quiet_score),
             "quiet_score": quiet_score,

@@ -36,6 +36,7 @@ BOX_MEANINGS = {
 CENTRE_MEANINGS = {
     "centre_ap": "AP, where a find is a box centred in a label",
     "centre_recall": "Share of people found well enough to alert",
+    "centre_false": "Such boxes on nobody, per picture",
     "false_on_empty": "Such boxes on a picture of nobody",
     "recall_when_quiet": "Share of people found at the quiet score",
     "quiet_score": "Leaves 0.1 false boxes on a picture of nobody",

@@ -89,7 +89,7 @@ def _with_int8(
     }
     # Passed off as the exact graphs, they run on any machine, whether or not it would choose int8.
     stand_in = replace(model, graphs={LOOKOUT: int8_graphs[LOOKOUT_INT8], DETECTOR: int8_graphs[WINDOWS_INT8]})
-    fast_detector = Detector(DetectionSettings(runtime="openvino"), stand_in)
+    fast_detector = Detector(DetectionSettings(runtime="openvino", verifier=False), stand_in)
     for found, load in zip(exact, pictures[1::2], strict=True):
         agreement.add(found, fast_detector.detect_still(load()))
     if max(agreement.lost, agreement.added) > MAX_SHARE_CHANGED * agreement.people:

@@ -9,6 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from yolo_bev_ros.detection.windows import WINDOW_PX
 from yolo_bev_ros.model.lookout import Lookout
 from yolo_bev_ros.model.yolo_bev import YoloBev
 
@@ -51,16 +52,22 @@ def _for_runs_of_pixels(first: nn.Conv2d) -> nn.Conv2d:
 
 def to_onnx(network: Lookout | YoloBev, level_count: int | None = None) -> onnx.ModelProto:
     """With a level_count, the coarser heads are left out, and so is all the work that only they need."""
+    free_axes = {0: "batch", 1: "height", 2: "width"}
+    return exported(Served(network, level_count), WINDOW_PX, free_axes)
+
+
+def exported(served: nn.Module, side_px: int, free_axes: dict[int, str]) -> onnx.ModelProto:
+    """The graph of a network that takes uint8 BGR, traced on squares of this side."""
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the newer exporter, which it recommends, needs another package
         torch.onnx.export(
-            Served(network, level_count).eval(),
-            (torch.zeros(2, 96, 96, 3, dtype=torch.uint8),),
+            served.eval(),
+            (torch.zeros(2, side_px, side_px, 3, dtype=torch.uint8),),
             file,  # type: ignore[arg-type]
             input_names=["images"],
             output_names=["cells"],
-            dynamic_axes={"images": {0: "batch", 1: "height", 2: "width"}},
+            dynamic_axes={"images": free_axes},
             opset_version=17,
             dynamo=False,
         )

@@ -22,9 +22,9 @@ from yolo_bev_ros.settings.detection import DetectionSettings
 BATCH_PIXELS = 300_000
 
 
-def as_planes(images: Sequence[Image], device: torch.device | str = "cpu") -> Tensor:
+def as_planes(images: Sequence[Image] | Tensor, device: torch.device | str = "cpu") -> Tensor:
     """From BGR bytes of one shape to what the networks take."""
-    rgb = torch.from_numpy(np.stack(images)).to(device).flip(3)
+    rgb = (images if isinstance(images, Tensor) else torch.from_numpy(np.stack(images))).to(device).flip(3)
     return rgb.permute(0, 3, 1, 2).float().div_(255)
 
 
@@ -58,4 +58,4 @@ def torch_networks(lookout: Lookout, detector: YoloBev) -> Networks:
 
 def torch_detector(lookout: Lookout, detector: YoloBev, search: Literal["cascade", "whole"] = "cascade") -> Detector:
     model = Model(manifest_of(detector), graphs={})
-    return Detector(DetectionSettings(search=search), model, torch_networks(lookout, detector))
+    return Detector(DetectionSettings(search=search, verifier=False), model, torch_networks(lookout, detector))

@@ -25,12 +25,12 @@ class DetectionSettings(Section):
     """Boxes that score less are dropped."""
     min_lead_score: float = Field(0.5, ge=0.05, lt=1)
     """How sure the lookout must be for a place to get a window. Lower is slower, and finds fainter things."""
-    verifier: bool = False
+    verifier: bool = True
     """Whether a network pretrained on COCO gives a second opinion on what may be a person."""
     verifier_cpu_share: float = Field(0.1, gt=0, le=1)
     """The share of one core that the verifier may use on video."""
     verifier_folder: Path | None = None
-    """The folder of a rebuilt verifier. Unset, the shipped one."""
+    """A verifier from `yolo-bev rebuild`. Unset, the shipped one."""
     window_budget: int = Field(8, ge=1, le=4096)
     """Mean windows per video frame, or per 0.1 s if frames come faster. Tracked contacts always get theirs."""
     whole_side_px: int = Field(640, ge=64, le=4096)

@@ -12,6 +12,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import Image
 
 STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".h264")
 
 
 def read_picture(path: Path, size_px: tuple[int | None, int | None] = (None, None)) -> Image:

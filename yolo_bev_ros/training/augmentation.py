@@ -26,6 +26,12 @@ def onto_other_water(images: Tensor, water: Tensor, boxes: Tensor, present: Tens
     return water.lerp(images + (new - old) * watery, mask)
 
 
+def in_any_conditions(images: Tensor) -> Tensor:
+    """Random weather, through a random camera."""
+    # Colour arithmetic is faster plane by plane, and convolution pixel by pixel.
+    return through_camera(in_weather(images.contiguous())).contiguous(memory_format=torch.channels_last)
+
+
 def in_weather(images: Tensor) -> Tensor:
     """Other colours of water and clothing, cloud shadow, haze and dusk."""
     images = _sometimes(0.6, _tint_water, images)

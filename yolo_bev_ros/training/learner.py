@@ -30,7 +30,7 @@ class Learner:
         self._start = copy.deepcopy(network).eval().requires_grad_(False) if fine_tuning else None
         self._processes = processes
         self._parameters = list(self._live.parameters())
-        self._live_state, self._average_state = _floats(self._live), _floats(network)
+        self._live_state, self._average_state = floats_of(self._live), floats_of(network)
         groups = [
             {"params": [each for each in self._parameters if each.ndim > 1], "weight_decay": WEIGHT_DECAY},
             {"params": [each for each in self._parameters if each.ndim <= 1], "weight_decay": 0.0},
@@ -50,8 +50,7 @@ class Learner:
         for group in self._optimiser.param_groups:
             group["lr"] = rate
         self._optimiser.step()
-        # The average remembers an eighth of the steps so far, so that it keeps up in a short run too.
-        torch._foreach_lerp_(self._average_state, self._live_state, 1 / min(1 + step / 8, LONGEST_MEMORY_STEPS))
+        follow(self._average_state, self._live_state, step)
         return loss.item()
 
     def agree(self) -> None:
@@ -103,5 +102,11 @@ def _answer(network: Lookout | YoloBev, images: Tensor) -> list[Tensor]:
         return [network(images)] if isinstance(network, Lookout) else network(images)
 
 
-def _floats(network: nn.Module) -> list[Tensor]:
+def follow(average: list[Tensor], live: list[Tensor], step: int) -> None:
+    """Updates a running average. It remembers an eighth of the steps so far, and so keeps up in a short run too."""
+    torch._foreach_lerp_(average, live, 1 / min(1 + step / 8, LONGEST_MEMORY_STEPS))
+
+
+def floats_of(network: nn.Module) -> list[Tensor]:
+    """Its weights and statistics."""
     return [each for each in network.state_dict().values() if each.is_floating_point()]

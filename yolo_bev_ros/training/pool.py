@@ -8,6 +8,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,7 +23,7 @@ from yolo_bev_ros.model.torch_runtime import as_planes
 from yolo_bev_ros.records import PERSON, FloatArray
 from yolo_bev_ros.records.boxes import centres_of, sizes_of
 from yolo_bev_ros.sources.simulator.textures import log_uniform
-from yolo_bev_ros.training.augmentation import in_weather, onto_other_water, through_camera
+from yolo_bev_ros.training.augmentation import in_any_conditions, onto_other_water
 from yolo_bev_ros.training.drawn import draw_scene
 from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.scenes import ABSENT, Scene, Window
@@ -43,17 +44,22 @@ ANYWHERE_PER_SCENE, ANYWHERE_SIDES_PX = 64, (10, 90)
 logger = logging.getLogger(__name__)
 
 
-class FrameSampler:
-    """All the training frames. A flight is drawn by the square root of its length, so that no long one drowns the
+def chances_of(frames: Sequence[LabelledFrame]) -> FloatArray:
+    """How often to draw each frame. A flight counts by the square root of its length, so that no long one drowns the
     rest; and frames with people make up a third of the draws at least."""
+    lengths = Counter(frame.flight for frame in frames)
+    weights = np.array([lengths[frame.flight] ** -0.5 for frame in frames])
+    peopled = np.array([frame.count(PERSON) > 0 for frame in frames])
+    weights[peopled] *= max(1, weights[~peopled].sum() / weights[peopled].sum() / 2)
+    return weights / weights.sum()
+
+
+class FrameSampler:
+    """Draws each round's pool from all the training frames."""
 
     def __init__(self, frames: Sequence[LabelledFrame], class_names: Sequence[str]) -> None:
         self._frames, self._class_names = frames, class_names
-        lengths = Counter(frame.flight for frame in frames)
-        weights = np.array([lengths[frame.flight] ** -0.5 for frame in frames])
-        peopled = np.array([frame.count(PERSON) > 0 for frame in frames])
-        weights[peopled] *= max(1, weights[~peopled].sum() / weights[peopled].sum() / 2)
-        self._chances = weights / weights.sum()
+        self._chances = chances_of(frames)
 
     def pool(self, rng: Generator, recipe: Recipe, find_decoys: Callable[[Scene], FloatArray]) -> "Pool":
         round_pixels = min(recipe.round_steps, recipe.steps) * recipe.pixels
@@ -100,7 +106,7 @@ def _perhaps_in_weather(rng: Generator, frame: LabelledFrame, names: Sequence[st
     return frame.in_weather(weathers[rng.integers(len(weathers))], int(rng.integers(2**32)))
 
 
-class _Aims:
+class Aims:
     """Places to point a window at. Each scene gives rows of x, y, longer side and weight."""
 
     def __init__(self, tables: Sequence[FloatArray], scene_weights: FloatArray) -> None:
@@ -116,7 +122,31 @@ class _Aims:
         return int(self._scene_ids[row]), self._rows[row, :2], float(self._rows[row, 2])
 
 
+class CutWindows(NamedTuple):
+    """A batch before its augmentation."""
+
+    pixels: Tensor
+    """BGR bytes: the windows, and then some empty water for each of those that are to be moved."""
+    moved: list[int]
+    boxes: Tensor
+    class_ids: Tensor
+    is_drawn: Tensor
+
+
+def augmented(cut: CutWindows, device: torch.device) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Images; boxes, [image, box, (middle x, y, width, height)]; their class ids, IGNORED, CLUTTER or ABSENT; and which
+    images are of drawn scenes."""
+    boxes, class_ids, is_drawn = (each.to(device) for each in (cut.boxes, cut.class_ids, cut.is_drawn))
+    planes = as_planes(cut.pixels, device)
+    images, seas = planes[: len(boxes)], planes[len(boxes) :]
+    if moved := cut.moved:
+        images[moved] = onto_other_water(images[moved], seas, boxes[moved], class_ids[moved] != ABSENT)
+    return in_any_conditions(images), boxes, class_ids, is_drawn
+
+
 class Pool:
+    """Some scenes, and the places in them at which windows are aimed."""
+
     def __init__(
         self,
         rng: Generator,
@@ -126,27 +156,26 @@ class Pool:
         find_decoys: Callable[[Scene], FloatArray],
     ) -> None:
         self._rng, self._scenes = rng, scenes
-        self._anywhere = _Aims([_anywhere(rng, scene) for scene in scenes], weights)
-        self._targets = _Aims([_targets(scene, person_id) for scene in scenes], weights) or self._anywhere
-        self._decoys = _Aims([find_decoys(scene) for scene in scenes], weights) or self._anywhere
+        self._anywhere = Aims([anywhere(rng, scene) for scene in scenes], weights)
+        self._targets = Aims([_targets(scene, person_id) for scene in scenes], weights) or self._anywhere
+        self._decoys = Aims([find_decoys(scene) for scene in scenes], weights) or self._anywhere
 
     def batch(self, view: View, pixels: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Images; boxes, [image, box, (middle x, y, width, height)]; their class ids, IGNORED or ABSENT; and which
-        images are of drawn scenes."""
-        windows, waters = zip(*(self._window(view) for _ in range(max(2, pixels // view.side_px**2))), strict=True)
-        images = as_planes([window.pixels for window in windows], device)
-        boxes, class_ids = (padded.to(device) for padded in _padded(windows))
-        if moved := [index for index, water in enumerate(waters) if water]:
-            seas = as_planes([water.pixels for water in waters if water], device)
-            images[moved] = onto_other_water(images[moved], seas, boxes[moved], class_ids[moved] != ABSENT)
-        # Colour arithmetic is faster plane by plane, and convolution pixel by pixel.
-        images = through_camera(in_weather(images.contiguous()))
-        is_drawn = torch.tensor([window.is_drawn for window in windows], device=device)
-        return images.contiguous(memory_format=torch.channels_last), boxes, class_ids, is_drawn
+        """Cuts some windows and augments them, as `augmented` describes."""
+        return augmented(self.cut(self._rng, view, pixels), device)
 
-    def _window(self, view: View) -> tuple[Window, Window | None]:
+    def cut(self, rng: Generator, view: View, pixels: int) -> "CutWindows":
+        """The half of a batch's work that only a CPU can do."""
+        count = max(2, pixels // view.side_px**2)
+        windows, waters = zip(*(self._window(rng, view) for _ in range(count)), strict=True)
+        moved = [index for index, water in enumerate(waters) if water]
+        images = np.stack([window.pixels for window in (*windows, *filter(None, waters))])
+        is_drawn = torch.tensor([window.is_drawn for window in windows])
+        return CutWindows(torch.from_numpy(images), moved, *_padded(windows), is_drawn)
+
+    def _window(self, rng: Generator, view: View) -> tuple[Window, Window | None]:
         """Perhaps with some empty water to move its contents onto."""
-        rng, kind = self._rng, self._rng.random()
+        kind = rng.random()
         aims = self._targets if kind < TARGET_SHARE else self._decoys
         scene_id, aim_xy, side_px = (aims if kind < TARGET_SHARE + DECOY_SHARE else self._anywhere).draw(rng)
         zoom = float(np.clip(log_uniform(rng, view.jitter) * (TARGET_PX / side_px) ** view.zoom_power, *ZOOMS))
@@ -165,7 +194,7 @@ def _targets(scene: Scene, person_id: int) -> FloatArray:
     return np.column_stack((centres_of(boxes_xyxy), sizes_of(boxes_xyxy).max(1), weights))
 
 
-def _anywhere(rng: Generator, scene: Scene) -> FloatArray:
+def anywhere(rng: Generator, scene: Scene) -> FloatArray:
     places_xy = rng.random((ANYWHERE_PER_SCENE, 2)) * scene.extent_px
     sides_px = log_uniform(rng, ANYWHERE_SIDES_PX, (ANYWHERE_PER_SCENE,))
     return np.column_stack((places_xy, sides_px, np.ones(ANYWHERE_PER_SCENE)))

@@ -16,6 +16,8 @@ from yolo_bev_ros.sources.simulator.textures import log_uniform
 
 ABSENT, IGNORED = -1, -2
 """In place of a class index: padding, and a region in which nothing is right or wrong."""
+CLUTTER, CLUTTER_NAME = -3, "drawn clutter"
+"""A thing of no class. The lookout may point at it, and the other networks must not take it for anything."""
 MOST_HALVINGS = 3
 LEAST_VISIBLE_SHARE, SMALLEST_SIDE_PX = 0.5, 3
 
@@ -39,17 +41,20 @@ class Scene:
 
     @classmethod
     def of(cls, image: Image, labels: Labels, class_names: Sequence[str], is_drawn: bool = False) -> "Scene":
-        class_ids = [class_names.index(name) if name in class_names else IGNORED for name in labels.names]
+        ids = {CLUTTER_NAME: CLUTTER} | {name: index for index, name in enumerate(class_names)}
+        class_ids = [ids.get(name, IGNORED) for name in labels.names]
         return cls(image, labels.boxes_xyxy, np.where(labels.ignored, IGNORED, class_ids).astype(np.int64), is_drawn)
 
     @property
     def extent_px(self) -> FloatArray:
         return np.array(self.image.shape[1::-1], float)
 
-    def cut(self, rng: Generator, aim_xy: FloatArray, zoom: float, side_px: int, wander: float) -> Window:
-        """Near the aim; turned, mirrored and stretched at random."""
+    def cut(
+        self, rng: Generator, aim_xy: FloatArray, zoom: float, side_px: int, wander: float, margin: float = 0.4
+    ) -> Window:
+        """Near the aim; turned, mirrored and stretched at random. Its middle keeps `margin` sides from the edge."""
         to_window = _random_warp(rng) * zoom
-        margin_px = np.minimum(0.4 * side_px / zoom, self.extent_px / 2)
+        margin_px = np.minimum(margin * side_px / zoom, self.extent_px / 2)
         centre_xy = (aim_xy + rng.uniform(-wander, wander, 2) * side_px / zoom).clip(
             margin_px, self.extent_px - margin_px
         )

@@ -75,7 +75,8 @@ class Session:
         results.notes.append(check)
         write_model(model, self.folder.model_file)
         self.bar.remove_task(task)
-        detector = Detector(DetectionSettings(model=self.folder.model_file, search=self.recipe.scored_search))
+        settings = DetectionSettings(model=self.folder.model_file, search=self.recipe.scored_search, verifier=False)
+        detector = Detector(settings)
         results.model_file = self._score(lambda frames, done: score_frames(frames, detector, done), scored_parts)
         results.runtime = detector.runtime
         self.folder.write_json("results.json", asdict(results))

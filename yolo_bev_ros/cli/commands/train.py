@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from yolo_bev_ros.cli import training_options as shared
+from yolo_bev_ros.cli.options import Params, settings_from
 from yolo_bev_ros.cli.training_options import ARCHITECTURE, USUAL, checked, in_panel
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.model.architecture import Architecture
@@ -19,7 +20,11 @@ PART_NAMES = {"val": "validation", "test": "test"}
 
 
 def train(
-    data: shared.Data,
+    data: Annotated[list[Path] | None, typer.Argument(help=shared.DATA_HELP)] = None,
+    empty: Annotated[
+        list[Path] | None,
+        typer.Option(help="Video, bags or pictures with nobody in the water: refit only the verifier. Repeatable."),
+    ] = None,
     out: shared.Out = Path("run"),
     start: Annotated[
         Path | None, typer.Option("--from", help="An earlier run's folder to start from. Unset, the shipped weights.")
@@ -51,8 +56,18 @@ def train(
     c2f_sesa: Annotated[bool | None, in_panel(ARCHITECTURE, "C2fSESA blocks in place of C3. On by default.")] = None,
     pooling: Annotated[str | None, in_panel(ARCHITECTURE, "rgspp, the default; sppf, simsppf or sppfcspc.")] = None,
     activation: shared.Activation = None,
+    params: Params = None,
 ) -> None:
-    """Train on your own frames, and write a model file for the node. Needs the extra `train`."""
+    """Train on your own frames, and write a model file for the node. Needs the extra `train`, except with --empty."""
+    if empty:
+        from yolo_bev_ros.cli.refit import refit
+
+        if scratch or dry_run:
+            raise InputError("--empty refits the verifier of a trained model: leave out --scratch and --dry-run")
+        refit(empty, data or [], class_map, start, out, settings_from(params, None))
+        return
+    if not data or params:
+        raise InputError("give labelled data sets, or footage with --empty; --params goes only with --empty")
     from yolo_bev_ros.cli.progress import progress_bar
     from yolo_bev_ros.datasets.weather import CLEAR, parse_weathers
     from yolo_bev_ros.evaluation.tables import print_notes_and_tables

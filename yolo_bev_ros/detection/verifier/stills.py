@@ -14,7 +14,7 @@ from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 WORTH_READING_SCORE = 0.08
 MOST_READ = 1000
 """Boxes of one picture, best first. Any more keep the search's score."""
-SEARCH_WEIGHT, VERIFIER_WEIGHT, OFFSET = 0.5, 0.7, 0.5
+SEARCH_WEIGHT, VERIFIER_WEIGHT, OFFSET = 0.5, 0.7, 0.3
 SAME_PERSON_SHARE = 0.5
 
 

@@ -1,0 +1,61 @@
+"""Fits a correction to the verifier's logit that lowers false people and leaves real ones as they were."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from yolo_bev_ros.detection.boxes import sigmoid
+from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.records import FloatArray
+from yolo_bev_ros.training.refit.examples import Readings
+
+KEEPING_WEIGHT, DECAY = 5.0, 3.0
+MARGIN = 1.0
+"""False people are pushed this far below even odds, as a good score from the search would lift them again."""
+MOST_SHARE_LOST = 0.02
+
+
+class Change(NamedTuple):
+    """How many of some crops pass for people."""
+
+    name: str
+    crops: int
+    before: int
+    after: int
+
+
+def fit_correction(false_people: Readings, people: Sequence[Readings]) -> FloatArray:
+    """A bias, then a weight for each feature. Each group of people counts as much as any other."""
+    everyone = np.concatenate(people)
+    mean, spread = everyone[:, 1:].mean(0), np.concatenate((everyone, false_people))[:, 1:].std(0)
+    spread += 0.1 * spread.mean()
+    false, real = (np.insert((each[:, 1:] - mean) / spread, 0, 1, 1).astype(float) for each in (false_people, everyone))
+    shares = np.concatenate([np.full(len(group), KEEPING_WEIGHT / len(group) / len(people)) for group in people])
+
+    def loss(weights: FloatArray) -> tuple[float, FloatArray]:
+        logits, changes = false_people[:, 0] + MARGIN + false @ weights, real @ weights
+        value = np.logaddexp(0, logits).mean() + shares @ changes**2 + DECAY * weights @ weights
+        return value, sigmoid(logits) @ false / len(false) + 2 * (shares * changes) @ real + 2 * DECAY * weights
+
+    weights = minimize(loss, np.zeros(false.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 200}).x
+    return np.append(weights[0] - weights[1:] @ (mean / spread), weights[1:] / spread)
+
+
+def change_in(name: str, readings: Readings, correction: FloatArray) -> Change:
+    """What the correction does to these crops."""
+    before, after = readings[:, 0], readings[:, 0] + correction[0] + readings[:, 1:] @ correction[1:]
+    return Change(name, len(readings), int((before > 0).sum()), int((after > 0).sum()))
+
+
+def check_nobody_is_lost(held_out: Mapping[str, Readings], correction: FloatArray) -> list[Change]:
+    """The change in each group of people that the fit never saw. An InputError if one of them suffers."""
+    changes = [change_in(name, readings, correction) for name, readings in held_out.items()]
+    for change in changes:
+        if change.before - change.after > MOST_SHARE_LOST * change.before:
+            raise InputError(
+                f"the refitted verifier would lose people, so no model is written: of the {change.name}, it passes "
+                f"{change.after} where it passed {change.before}. Is someone in the water in the footage?"
+            )
+    return changes
