@@ -63,13 +63,13 @@ def by_topic(bag, tmp_path_factory):
             FOUND_IN_BAG.append(super().detect(*arguments))
             return FOUND_IN_BAG[-1]
 
-    with patch("yolo_bev_ros.evaluation.trials.Detector", Remembering):
+    with patch("yolo_bev_ros.watch.detectors.Detector", Remembering):
         return evaluate(tmp_path_factory.mktemp("out"), bag, "--min", "people_found=2", "--max", "false_alerts=0")
 
 
 @pytest.fixture
 def searched_bag(bag, by_topic):
-    with patch("yolo_bev_ros.evaluation.trials.Detector", Recalling):
+    with patch("yolo_bev_ros.watch.detectors.Detector", Recalling):
         yield bag
 
 
