@@ -58,7 +58,6 @@ class Soak:
             scene.things = [self._person, *self._whitecaps.values(), *glints]
             scene.fly(1 / scene.rate_hz)
         scene.watch.flush()
-        scene.watch.situation()
         self._act_as_the_officer(second)
 
     def _scattered(self, mean_count: float, scores: tuple[float, float]) -> list[Thing]:
