@@ -1,7 +1,9 @@
 """The simulator's several cameras, with their true boxes in place of the detector."""
 
+from functools import partial
+
 import numpy as np
-from scripted import ScriptedDetector, metres_between
+from scripted import Scene, ScriptedDetector, Thing, metres_between
 
 from yolo_bev_ros.geo.earth import mahalanobis_squared
 from yolo_bev_ros.records import Frame, Origin
@@ -49,3 +51,42 @@ def is_inside(alert, place):
 
 def worst_error_m(alerts, places):
     return max(min(metres_between(alert.position, place) for alert in alerts) for place in places)
+
+
+class Seat:
+    """Lets a scripted Scene be one camera of a shared watch."""
+
+    def __init__(self, watch, camera_id):
+        self.tick, self.flush = watch.tick, watch.flush
+        self.feed = partial(watch.feed, camera_id=camera_id)
+        self.process = partial(watch.process, camera_id=camera_id)
+
+
+class Ship:
+    """Scripted scenes, by camera, on one watch."""
+
+    def __init__(self, settings=None, origin=Origin.SIMULATION, **scenes):
+        self.scenes = scenes
+        values = {"position.deck_height_m": 0, **{f"cameras.{name}.camera.delay_s": 0 for name in scenes}}
+        self.settings = load_settings(None, {**values, **(settings or {})})
+        self.watch = Watch(self.settings, origin, {name: scene.detector for name, scene in scenes.items()})
+        for name, scene in scenes.items():
+            scene.watch.close()
+            scene.watch, scene.flushes = Seat(self.watch, name), False
+
+    def fly(self, seconds, each_step=lambda: None):
+        """Gives the alerts."""
+        for _ in range(round(seconds * 5)):
+            each_step()
+            for scene in self.scenes.values():
+                scene.fly(0.2)
+        return self.watch.alerts()
+
+    def check(self, name):
+        return next(check for check in self.watch.situation().checks if check.name == name)
+
+
+def drone(*places_m, **changes):
+    """It hovers 60 m up, and sees 82 by 46 m of sea and the people at those places."""
+    things = [Thing(*place_m) for place_m in places_m]
+    return Scene(things, origin=Origin.SIMULATION, **{"height_m": 60.0, "rate_hz": 5.0, **changes})

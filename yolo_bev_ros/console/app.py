@@ -7,13 +7,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from yolo_bev_ros.console.access import Access, add_headers
+from yolo_bev_ros.console.cameras import CameraPictures
 from yolo_bev_ros.console.commands import parse_command
 from yolo_bev_ros.console.downloads import Downloads
 from yolo_bev_ros.console.feed import Feed
 from yolo_bev_ros.console.pictures import Pictures
 from yolo_bev_ros.console.sockets import Sockets
 from yolo_bev_ros.console.station import Station
-from yolo_bev_ros.console.video import Video
 from yolo_bev_ros.errors import InputError
 
 STATIC = Path(__file__).resolve().parent / "static"
@@ -22,7 +22,8 @@ LARGEST_REQUEST_BYTES = 64 * 1024
 
 def build_app(station: Station, access: Access) -> web.Application:
     feed = Feed(station)
-    sockets = Sockets(feed, Video(station.watch, station.settings), station.settings.max_clients)
+    cameras = CameraPictures(station)
+    sockets = Sockets(feed, cameras.video_for, station.settings.max_clients)
     downloads, pictures, handlers = Downloads(station), Pictures(station.watch, feed), _Handlers(station, feed)
     app = web.Application(middlewares=(access.guard, _explain_refusals), client_max_size=LARGEST_REQUEST_BYTES)
     app.on_response_prepare.append(add_headers)
@@ -34,6 +35,7 @@ def build_app(station: Station, access: Access) -> web.Application:
             web.post("/sign-in", access.sign_in),
             web.get("/live", sockets.live),
             web.get("/video", sockets.video),
+            web.get("/camera.jpg", cameras.picture),
             web.post("/command", handlers.command),
             web.get("/alerts/{id}/picture.jpg", pictures.latest),
             web.get(r"/alerts/{id}/sightings/{first:\d{1,9}}", pictures.page),

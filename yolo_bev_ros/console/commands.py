@@ -117,6 +117,15 @@ class RemoveZone(Command):
             station.watch.set_zones([zone for zone in station.watch.situation().zones if zone.name != self.name])
 
 
+class SetMask(Command):
+    command: Literal["mask"]
+    camera: str
+    polygons: list[list[tuple[float, float]]]
+
+    def run(self, station: Station) -> None:
+        station.watch.set_mask(self.camera, tuple(map(tuple, self.polygons)))
+
+
 class SetVideoAddress(Command):
     command: Literal["video_address"]
     address: str = Field(max_length=2000)
@@ -138,6 +147,7 @@ AnyCommand = (
     | AddZone
     | RemoveZone
     | SetVideoAddress
+    | SetMask
 )
 COMMANDS: TypeAdapter[AnyCommand] = TypeAdapter(Annotated[AnyCommand, Field(discriminator="command")])
 

@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from yolo_bev_ros.console import search_views, views
+from yolo_bev_ros.console.cameras import camera_views
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.records import Alert, AlertEvent, Check, Situation
 
@@ -100,7 +101,7 @@ class Feed:
                 self._beat_now.clear()
                 situation, dismissed, checks = await asyncio.to_thread(self._read)
                 stalled = clock.seconds_unchanged(situation.time_s) > STALLED_AFTER_S
-                view = views.situation(situation, self._station, stalled, checks)
+                view = views.situation(situation, self._station, stalled, checks) | {"cameras": camera_views(situation)}
                 self._publish("situation", view, even_if_same=True)
                 self._publish("search", await asyncio.to_thread(search_views.search, situation.search))
                 self._publish_unsounded("possible", list(situation.possible_contacts))

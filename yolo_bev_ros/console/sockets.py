@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 
 class Sockets:
-    def __init__(self, feed: Feed, video: Video, max_clients: int) -> None:
-        self._feed, self._video, self._max_clients = feed, video, max_clients
+    def __init__(self, feed: Feed, video_for: Callable[[web.Request], Video], max_clients: int) -> None:
+        self._feed, self._video_for, self._max_clients = feed, video_for, max_clients
         self._live: set[web.WebSocketResponse] = set()
         self._watching: set[web.WebSocketResponse] = set()
 
@@ -26,7 +26,9 @@ class Sockets:
     async def video(self, request: web.Request) -> web.WebSocketResponse:
         """One picture answers each message, so a page is sent no more than it can show."""
         asked = asyncio.Event()
-        return await self._serve(request, self._watching, self._video.pictures(asked), on_message=asked.set)
+        return await self._serve(
+            request, self._watching, self._video_for(request).pictures(asked), on_message=asked.set
+        )
 
     async def close(self, _: web.Application) -> None:
         closing = [socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in self._live | self._watching]

@@ -15,12 +15,13 @@ from yolo_bev_ros.settings.console import ConsoleSettings
 from yolo_bev_ros.watch import Watch
 
 JPEG_QUALITY = 75
+MASKED_BRIGHTNESS = 0.4
 POLL_S = 0.05
 
 
 class Video:
-    def __init__(self, watch: Watch, settings: ConsoleSettings) -> None:
-        self._watch, self._settings = watch, settings
+    def __init__(self, watch: Watch, settings: ConsoleSettings, camera_id: str = "") -> None:
+        self._watch, self._settings, self._camera_id = watch, settings, camera_id
         self._drawing = asyncio.Lock()
         self._drawn: FrameResult | None = None
         self._drawn_at_s = -float("inf")
@@ -37,11 +38,17 @@ class Video:
                 asked.clear()
                 yield (sent := self._jpeg)
 
+    async def latest(self) -> bytes:
+        """The newest JPEG; empty if there has been no picture."""
+        await self._draw_if_due()
+        return self._jpeg
+
     async def _draw_if_due(self) -> float:
         """Returns how long to wait before trying again."""
         async with self._drawing:
             wait_s = self._drawn_at_s + 1 / self._settings.video_fps - time.monotonic()
-            result = self._watch.latest_result
+            result = self._watch.latest_results.get(self._camera_id)
+            self._jpeg = self._watch.remote_pictures.get(self._camera_id, self._jpeg)
             if wait_s <= 0 and result is not None and result is not self._drawn:
                 self._drawn, self._drawn_at_s = result, time.monotonic()
                 self._jpeg = await asyncio.to_thread(self._encoded, result)
@@ -49,6 +56,11 @@ class Video:
 
     def _encoded(self, result: FrameResult) -> bytes:
         picture = draw_result(_without_glints(result), self._settings.video_width_px)
+        if mask := self._watch.mask_of(self._camera_id):
+            shaded = picture.copy()
+            for polygon in mask:
+                cv2.fillPoly(shaded, [(np.array(polygon) * picture.shape[1::-1]).astype(np.int32)], (0, 0, 0))
+            picture = cv2.addWeighted(picture, MASKED_BRIGHTNESS, shaded, 1 - MASKED_BRIGHTNESS, 0)
         return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
 
 

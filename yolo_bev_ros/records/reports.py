@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from yolo_bev_ros.records.alerts import Alert, Contact, Origin
 from yolo_bev_ros.records.health import Check
+from yolo_bev_ros.records.masks import Mask
 from yolo_bev_ros.records.places import LatLon, Pose, SearchPlan, Zone
 from yolo_bev_ros.records.search import SearchState
 from yolo_bev_ros.records.traffic import Vessel
@@ -45,6 +46,8 @@ class CameraState:
     hidden: tuple[tuple[LatLon, ...], ...] = ()
     """The parts of the footprint that lie behind a mask or the ship."""
     is_fixed: bool = False
+    mask: Mask = ()
+    is_remote: bool = False
 
 
 @dataclass(frozen=True)

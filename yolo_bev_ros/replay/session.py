@@ -32,7 +32,7 @@ from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.read_ahead import read_ahead
 from yolo_bev_ros.sources.recordings import Recording
 from yolo_bev_ros.watch.camera import FindsBoxes
-from yolo_bev_ros.watch.detectors import detectors_for
+from yolo_bev_ros.watch.detectors import detectors_for, uses_networks
 from yolo_bev_ros.wiring import Installation
 
 CHECKUP_EVERY_S = 1.0
@@ -67,7 +67,9 @@ class Replay:
         self._events: deque[AlertEvent] = deque()
         self._tracks = TrackRecorder(Origin.REPLAY, keep_tentative=self._is_still)
         self._summary = Summary(recording.name, recording.topics)
-        detector = detector or (_StillDetector(settings.detection) if self._is_still else None)
+        detector = detector or (
+            _StillDetector(settings.detection) if self._is_still and uses_networks(settings) else None
+        )
         self._detectors = detectors_for(settings, detector)
         with ExitStack() as starting:
             installation = Installation(settings, Origin.REPLAY, self._detectors, on_link_check=self._note_link)

@@ -1,20 +1,16 @@
 """Brings one camera's topics or video link to the watch, and the ship's own topics."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-
-from rclpy.node import Node
 
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.records import Check, Frame, Origin, Record
-from yolo_bev_ros.ros.fair_share import FairShare
-from yolo_bev_ros.ros.faults import FaultLog
+from yolo_bev_ros.ros.camera_link import CameraSender
 from yolo_bev_ros.ros.frames import FRAME_OUTPUTS, FramePipeline
+from yolo_bev_ros.ros.host import Host
 from yolo_bev_ros.ros.inputs import Inputs
-from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.publishers import Publishers
 from yolo_bev_ros.ros.wire import decode, qos, subscribe
 from yolo_bev_ros.settings import Settings
@@ -22,22 +18,9 @@ from yolo_bev_ros.sources.messages import MessageConverter, Topic
 from yolo_bev_ros.sources.messages.profiles import only_the_ship, without_the_ship
 from yolo_bev_ros.sources.messages.transforms import TF_STATIC, TF_TOPICS, TF_TYPE, MountFinder
 from yolo_bev_ros.sources.video import VideoLink, is_stream
-from yolo_bev_ros.watch import Watch
 from yolo_bev_ros.watch.camera import FindsBoxes
 
 TF_QUEUE_DEPTH = 100
-
-
-@dataclass(frozen=True)
-class Host:
-    """What the node gives to each of its feeds."""
-
-    node: Node
-    watch: Watch
-    faults: FaultLog
-    log: Log
-    now_s: Callable[[], float]
-    share: FairShare
 
 
 class CameraFeed:
@@ -55,6 +38,10 @@ class CameraFeed:
         self._frames = FramePipeline(
             host.watch, camera_id, detector, settings.node, publishers, host.faults, host.share
         )
+        if settings.link.to_ship:
+            sender = CameraSender(host, camera_id)
+            running.callback(sender.stop)
+            self._frames.on_result = sender.add
         running.callback(self._frames.stop)
         host.watch.set_origin(camera_id, origin)
         link_type = _FileLink if plays_a_file(settings) and origin is not Origin.LIVE else VideoLink

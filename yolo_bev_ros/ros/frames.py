@@ -45,6 +45,7 @@ class FramePipeline:
         self._watch, self._detector, self._settings = watch, detector, settings
         self._publishers, self._faults = publishers, faults
         self._id, self._share, self._skipped = camera_id, share, f"{camera_id}: {SKIPPED}" if camera_id else SKIPPED
+        self.on_result: Callable[[FrameResult, Message], None] = lambda *_: None
         self._drawing = NewestWorker("drawing", self._draw)
         self._detection = NewestWorker("detection", self._detect)
         self._decoding = NewestWorker("decoding", self._decode)
@@ -75,6 +76,7 @@ class FramePipeline:
         with self._faults.guard(self._skipped):
             with self._share.turn(self._id):
                 result = self._watch.process(frame, self._id)
+            self.on_result(result, image_header)
             if not result.model_fault:  # an empty list would say that nobody is there
                 self._publishers.publish(Output.DETECTIONS, detections_message(result, image_header))
             if self._publishers.is_heard(Output.CONTACTS):

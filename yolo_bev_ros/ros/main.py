@@ -34,6 +34,7 @@ def _run_until(stopped: Callable[[], bool]) -> None:
     from rclpy.signals import SignalHandlerOptions
 
     from yolo_bev_ros.outputs.messages import Output
+    from yolo_bev_ros.outputs.messages.topics import CAMERA_REPORT
     from yolo_bev_ros.ros.log import log_file_arguments
     from yolo_bev_ros.ros.parameters import build_detectors, read_settings
     from yolo_bev_ros.ros.transport import prepare_for_large_images, prepared_for_lossy_links, release_freed_memory
@@ -42,7 +43,8 @@ def _run_until(stopped: Callable[[], bool]) -> None:
     # ROS tells the namespace only once there is a node, and by then Fast DDS has read its profile.
     namespace = next((word.partition("__ns:=")[2] for word in sys.argv if "__ns:=" in word), "/")
     vital = Output.ALERT, Output.ALERTS, Output.DATUM, Output.SEARCH_PLAN, Output.DIAGNOSTICS
-    with prepared_for_lossy_links(posixpath.join(namespace, output.topic) for output in vital):
+    topics = [*(output.topic for output in vital), CAMERA_REPORT]
+    with prepared_for_lossy_links(posixpath.join(namespace, topic) for topic in topics):
         try:
             rclpy.init(args=[*sys.argv, *log_file_arguments()], signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:

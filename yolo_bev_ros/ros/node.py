@@ -11,10 +11,12 @@ from yolo_bev_ros.message_types import NANOSECONDS
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.records import Check, Level, Origin, Situation
 from yolo_bev_ros.ros.button import Button
-from yolo_bev_ros.ros.camera_feed import CameraFeed, Host, ShipFeed, plays_a_file
+from yolo_bev_ros.ros.camera_feed import CameraFeed, ShipFeed, plays_a_file
+from yolo_bev_ros.ros.camera_link import CameraReceiver
 from yolo_bev_ros.ros.fair_share import FairShare
 from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.frames import FRAME_OUTPUTS
+from yolo_bev_ros.ros.host import Host
 from yolo_bev_ros.ros.inputs import SILENT_AFTER_S
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.parameters import declare_settings
@@ -51,8 +53,9 @@ class DetectNode:
             self._start_outputs(self._installation.parts)
             self._start_feeds(detectors, self._installation.parts)
             starting.pop_all()
-        Services(node, self._watch, self._faults)
-        Button(node, settings.inputs.button_topic, self._watch.feed, self._faults)
+        if not settings.link.to_ship:  # An alert that was raised there would reach nobody.
+            Services(node, self._watch, self._faults)
+            Button(node, settings.inputs.button_topic, self._watch.feed, self._faults)
         self._node.create_timer(GRAPH_PERIOD_S, self._look_around, clock=Clock(clock_type=ClockType.STEADY_TIME))
         runtimes = "; ".join(dict.fromkeys(detector.runtime for detector in detectors.values()))
         self._log.info(f"on watch ({self._origin.value}), detecting with {runtimes}")
@@ -83,7 +86,10 @@ class DetectNode:
         cameras = [
             CameraFeed(host, camera_id, own, detectors[camera_id], _origin([own], self._uses_sim_time()), running)
             for camera_id, own in settings.by_camera.items()
+            if not own.link.remote
         ]
+        for camera_id in (name for name, own in settings.cameras.items() if own.link.remote):
+            CameraReceiver(host, camera_id, settings.console.enabled)
         self._feeds: list[CameraFeed | ShipFeed] = [*cameras, *([ShipFeed(host, settings)] if settings.cameras else [])]
         self._installation.start_ship_input(self._feeds[-1].on_record, self._feeds[-1].records_now_s)
         if url := self._installation.start_console(None if settings.cameras else cameras[0].video_link):

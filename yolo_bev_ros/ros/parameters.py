@@ -19,6 +19,7 @@ from yolo_bev_ros.settings.cameras import PREFIX, is_for_one_camera, without_cam
 from yolo_bev_ros.settings.parameter_file import OCTAL, ROS_OWN_PARAMETERS, parameters_in, read_parameter_file
 from yolo_bev_ros.sources.video.container import checked_address
 from yolo_bev_ros.watch.camera import FindsBoxes
+from yolo_bev_ros.watch.detectors import detector_for, uses_networks
 
 GPU_RUNTIMES = ("gpu", "cuda", "tensorrt")
 
@@ -45,6 +46,9 @@ def build_detectors(settings: Settings, problems: list[str]) -> tuple[Settings, 
     """One for each camera, with the settings that they use."""
     cameras, detectors = {}, dict[str, FindsBoxes]()
     for camera_id, own in settings.by_camera.items():
+        if not uses_networks(own):
+            cameras[camera_id], detectors[camera_id] = own, detector_for(own)
+            continue
         own_problems: list[str] = []
         cameras[camera_id], detectors[camera_id] = build_detector(own, own_problems)
         problems += [f"{PREFIX}{camera_id}.{problem}" if camera_id else problem for problem in own_problems]

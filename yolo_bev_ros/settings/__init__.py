@@ -17,12 +17,14 @@ from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.settings.fixed import FixedSettings, HullSettings
 from yolo_bev_ros.settings.follower import FollowerSettings
 from yolo_bev_ros.settings.inputs import InputSettings
+from yolo_bev_ros.settings.link import LinkSettings
 from yolo_bev_ros.settings.node import NodeSettings
 from yolo_bev_ros.settings.parameter_file import read_parameter_file
 from yolo_bev_ros.settings.position import PositionSettings
 from yolo_bev_ros.settings.search import SearchSettings
 from yolo_bev_ros.settings.section import Section
 from yolo_bev_ros.settings.ship import ShipSettings
+from yolo_bev_ros.settings.thermal import ThermalSettings
 from yolo_bev_ros.settings.video import VideoSettings
 
 
@@ -31,6 +33,8 @@ class Settings(Section):
     video: VideoSettings = VideoSettings()
     camera: CameraSettings = CameraSettings()
     fixed: FixedSettings = FixedSettings()
+    thermal: ThermalSettings = ThermalSettings()
+    link: LinkSettings = LinkSettings()
     hull: HullSettings = HullSettings()
     detection: DetectionSettings = DetectionSettings()
     position: PositionSettings = PositionSettings()

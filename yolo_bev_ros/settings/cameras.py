@@ -13,6 +13,7 @@ SHIPS_OWN = (
     "ship.",
     "node.",
     "hull.",
+    "link.to_ship",
     "inputs.ship_",
     "inputs.button_topic",
     "alerts.standby",
@@ -53,6 +54,8 @@ def split_by_camera(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str
         else:
             cameras.setdefault(camera_id, {})
             problems.append(f"{name}: this is for the whole ship, so give it as {setting}")
+    if shared.pop("link.remote", None):
+        problems.append(f"link.remote: this is for a named camera, so give it as {PREFIX}NAME.link.remote")
     for name in NEVER_SHARED if cameras else ():
         if shared.pop(name, None):
             problems.append(f"{name}: this is for one camera, so give it as {PREFIX}NAME.{name}")

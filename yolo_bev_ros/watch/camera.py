@@ -32,6 +32,7 @@ from yolo_bev_ros.tracking.tracker import Tracker
 from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.own_ship import OwnShip
 from yolo_bev_ros.watch.rig import Rig
+from yolo_bev_ros.watch.thermal import ThermalView
 from yolo_bev_ros.watch.verification import CameraVerifier, VerifierWorker
 
 TYPICAL_SIZE_PX = (1920, 1080)
@@ -69,10 +70,11 @@ class CameraWatch:
         next_id: Callable[[], int],
         verifier_worker: VerifierWorker,
     ) -> None:
-        self.rig = Rig(settings)
+        self.rig, self.thermal = Rig(settings), ThermalView(settings.thermal)
         self.id, self.origin, self.poses = camera_id, origin, self.rig.poses
         self.coverage = Coverage(settings, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
-        self.tracker = Tracker(settings.alerts, camera_id, next_id)
+        slower = {"evidence_s": settings.thermal.evidence_s} if settings.thermal.is_set else {}
+        self.tracker = Tracker(settings.alerts.model_copy(update=slower), camera_id, next_id)
         self.reports: list[ContactReport] = []
         self.deck: DeckView | None = None
         self.sea: SeaInView | None = None
@@ -126,6 +128,7 @@ class CameraWatch:
         """Finds the boxes. If the model fails, there are none, and the second result says why."""
         try:
             found = self._detector.detect(image, self._follow_xyxy, self._step_s)
+            found = self.thermal.person_sized(found, self._estimate.pose) if self._estimate else found
             return self.rig.mask.apply(found, (image.shape[1], image.shape[0])), None
         except Exception as error:  # each runtime has its own kinds; open alerts and commands must outlive them
             return Detections.empty(self._detector.class_names), " ".join(str(error).split())[-200:] or repr(error)
@@ -189,7 +192,14 @@ class CameraWatch:
         step_s = self.tracker.frame_rate.usual_step_s if camera.level is Level.OK else 0.0
         fix = health.fix_check(estimate, self.poses.newest_s(Fix), "ship" if self.rig.is_fixed else "drone")
         cause = self.poses.why_not_located()
-        checks = [camera, model, view, health.unplaced_check(cause) if cause else fix, *self.rig.checks()]
+        checks = [
+            camera,
+            model,
+            view,
+            health.unplaced_check(cause) if cause else fix,
+            *self.rig.checks(),
+            *self.thermal.checks(),
+        ]
         checks += [
             health.pose_check(estimate),
             health.frame_rate_check(step_s, bool(step_s and coverage.too_few_looks)),
@@ -199,7 +209,7 @@ class CameraWatch:
         searching = can_alert and view.level is Level.OK and model.level is Level.OK
         footprint = coverage.footprint if self.has_frames else ()
         pose, hidden = estimate.pose if estimate.located else None, self.sea.hidden if self.sea and footprint else ()
-        state = CameraState(self.id, pose, footprint, searching, hidden, self.rig.is_fixed)
+        state = CameraState(self.id, pose, footprint, searching, hidden, self.rig.is_fixed, self.rig.mask.polygons)
         return state, [replace(check, name=f"{self.id}: {check.name}") for check in checks] if self.id else checks
 
     def _keep_time(self, stamp_s: float) -> float:

@@ -21,6 +21,7 @@ from yolo_bev_ros.records import (
     Frame,
     FrameResult,
     LatLon,
+    Mask,
     Origin,
     Record,
     SearchPlan,
@@ -38,7 +39,10 @@ from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
 from yolo_bev_ros.watch.desk import AlertDesk
 from yolo_bev_ros.watch.detectors import detectors_for
+from yolo_bev_ros.watch.mask_file import MaskFile
+from yolo_bev_ros.watch.masks import PictureMask
 from yolo_bev_ros.watch.own_ship import SHIP_SIGMA_M, ShipTelemetry
+from yolo_bev_ros.watch.remote import CameraUpdate, RemoteCamera
 from yolo_bev_ros.watch.search_desk import SearchDesk
 from yolo_bev_ros.watch.verification import VerifierWorker
 from yolo_bev_ros.watch.vessels import VesselList
@@ -76,6 +80,9 @@ class Watch(AlertDesk):
         self._beacons = BeaconAlerts(self._register, lambda fall_s: self._fall_datum(fall_s, None))
         self._vessels = VesselList(settings.ship.mmsi)
         self._verifier_worker = VerifierWorker(settings.detection.verifier_cpu_share, origin is Origin.REPLAY)
+        self.remote_pictures: dict[str, bytes] = {}
+        """The latest JPEG from each camera on another machine."""
+        self._mask_file = MaskFile(self._log_file.with_suffix(".masks.json") if origin.is_logged else None)
         for camera_id, own in settings.by_camera.items():
             self.add_camera(camera_id, own, detectors[camera_id])
         self._search = SearchDesk(
@@ -113,7 +120,7 @@ class Watch(AlertDesk):
         with self._lock:
             if camera_id in self._cameras:
                 raise InputError(f"there is already a camera named {camera_id!r}")
-            self._cameras[camera_id] = CameraWatch(
+            self._cameras[camera_id] = camera = (RemoteCamera if settings.link.remote else CameraWatch)(
                 camera_id,
                 settings,
                 detector,
@@ -123,6 +130,43 @@ class Watch(AlertDesk):
                 self._next_contact_id,
                 self._verifier_worker,
             )
+            if (mask := self._mask_file.masks.get(camera_id)) is not None:
+                camera.rig.mask = PictureMask(mask)
+
+    @property
+    def camera_ids(self) -> list[str]:
+        return list(self._cameras)
+
+    @property
+    def steady_s(self) -> float:
+        """The clock on which tracks and updates are timed."""
+        return self._clock.now_s
+
+    def mask_of(self, camera_id: str) -> Mask:
+        """The parts of that camera's picture in which nothing is looked for."""
+        return self._camera(camera_id).rig.mask.polygons
+
+    def set_mask(self, camera_id: str, mask: Mask) -> None:
+        """Replaces a camera's mask, and keeps it for the next start."""
+        if isinstance(camera := self._camera(camera_id), RemoteCamera):
+            raise InputError(f"{camera_id} runs on another machine; set camera.mask on its own node")
+        camera.rig.mask = PictureMask(mask)
+        self._mask_file.save(camera_id, mask)
+
+    def update_of(self, camera_id: str) -> CameraUpdate:
+        """On a camera's own node: what to tell the ship's."""
+        with self._lock:
+            return CameraUpdate.of(self._camera(camera_id), self._clock.now_s, list(self._reported.values()))
+
+    def take_update(self, camera_id: str, update: CameraUpdate, session: int, sent_s: float, with_tracks: bool) -> None:
+        """Takes word from a camera on another machine. Give each update's tracks once, and in order."""
+        if not isinstance(camera := self._camera(camera_id), RemoteCamera):
+            raise InputError(f"link.remote is not set for the camera {camera_id!r}")
+        with self._changing(is_command=False):
+            camera.hear(update, session, sent_s)
+            if with_tracks:
+                camera.take_tracks(update, self._next_contact_id)
+                self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea)
 
     def feed(self, telemetry: Telemetry | CameraTelemetry | Traffic, camera_id: str = "") -> None:
         """Takes a reading from the ship, or from the aircraft that carries that camera."""
@@ -142,9 +186,9 @@ class Watch(AlertDesk):
 
     def process(self, frame: Frame, camera_id: str = "") -> FrameResult:
         """Searches one frame, follows what is in it, and raises or updates alerts."""
-        _check_frame(frame)
+        camera = self._camera(camera_id or frame.camera_id)
+        _check_frame(frame := camera.thermal.prepare(frame))
         with self._lock:
-            camera = self._camera(camera_id or frame.camera_id)
             estimate = camera.begin(frame)
             if camera.origin is not self._register.origin:
                 self._clock.played_offset_s = camera.stamp_offset_s
@@ -154,7 +198,7 @@ class Watch(AlertDesk):
         detections, model_fault = camera.detect(frame.image)
         with self._changing(is_command=False):
             track_ids = camera.finish(frame.image, detections, model_fault, self._manager.suppression.standby)
-            if track_ids is not None:
+            if track_ids is not None and not self.settings.link.to_ship:
                 self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea)
             self._note_looks(camera)
             tracked = self._contacts_of(camera)

@@ -35,7 +35,7 @@ class AlertDesk:
         self._search_memory = SearchMemory(self._clock)
         self._register = AlertRegister(origin, self._clock, self._moment, self._next_contact_id)
         self._manager = AlertManager(self._register, settings.alerts.standby)
-        log_file = (settings.alerts.log_file or default_log_file(name)).expanduser()
+        self._log_file = log_file = (settings.alerts.log_file or default_log_file(name)).expanduser()
         self._journal = Journal(log_file if origin.is_logged else None)
         self._updated_s = self._alive_s = self._started_s = float("-inf")
         self._overdue: threading.Event | None = None

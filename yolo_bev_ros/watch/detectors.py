@@ -3,14 +3,23 @@
 from collections.abc import Mapping
 
 from yolo_bev_ros.detection import Detector
+from yolo_bev_ros.detection.thermal import ThermalDetector
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.watch.camera import FindsBoxes
+from yolo_bev_ros.watch.remote import DetectsElsewhere
+
+
+def uses_networks(settings: Settings) -> bool:
+    """Whether the camera's pictures go through the model, in this node."""
+    return not (settings.thermal.is_set or settings.link.remote)
 
 
 def detector_for(settings: Settings) -> FindsBoxes:
     """For one camera's settings."""
-    return Detector(settings.detection)
+    if uses_networks(settings):
+        return Detector(settings.detection)
+    return DetectsElsewhere() if settings.link.remote else ThermalDetector()
 
 
 def detectors_for(

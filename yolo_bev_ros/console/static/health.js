@@ -15,7 +15,7 @@ const atLevel = (level) => state.situation?.checks.filter((check) => check.level
 const shipText = ({ text, heading, course }) =>
   [text.join("  "), heading && `heading ${heading}`, course && `course ${course}`].filter(Boolean).join(" · ");
 
-export const cameraLost = () => atLevel("error").some((check) => check.name === "camera");
+const cameraLost = () => state.situation.cameras.every((camera) => camera.lost);
 
 function summary({ situation, lost }) {
   if (lost) return ["lost", "NO CONNECTION TO THE NODE", `${situation ? `Last heard ${clock(situation.time_s)} UTC. ` : ""}${lost}`];

@@ -10,6 +10,8 @@ import "./chart/marks.js";
 import "./chart/backdrop.js";
 import "./chart/heat.js";
 import "./chart/view.js";
+import "./cameras.js";
+import "./mask-editor.js";
 import "./health.js";
 import "./header.js";
 import "./history.js";

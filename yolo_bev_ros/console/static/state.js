@@ -16,6 +16,7 @@ export const state = {
   newAlarm: null, // the alert that began to sound last
   tappedPossibleId: null,
   plan: null,
+  cameraId: null, // the camera in the live video
   faultSounding: false,
   mutedWhileLost: false,
   draftZone: null,
@@ -40,6 +41,7 @@ export function update(changes) {
   }
 }
 
+export const shownCamera = () => state.situation?.cameras.find((camera) => camera.id === state.cameraId) ?? state.situation?.cameras[0];
 export const isActive = (alert) => alert.state === "active";
 export const openAlert = (id) => state.alerts.find((alert) => alert.id === id);
 export const viewedAlert = () => openAlert(state.viewedId);

@@ -2,6 +2,9 @@
 
 from enum import Enum
 
+CAMERA_REPORT = "mob/camera_report"
+"""Published only by a camera's node on another machine."""
+
 
 class Output(Enum):
     ALERT = "mob/alert", "yolo_bev_ros/msg/MobAlert", True, 256

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from yolo_bev_ros.notation import KNOT_MPS
-from yolo_bev_ros.records import Current, ShipFix, ShipHeading, Telemetry, Wind
+from yolo_bev_ros.records import Current, ShipAttitude, ShipFix, ShipHeading, Telemetry, Wind
 from yolo_bev_ros.ship.nmea.framing import Sentence
 
 FRESH_S = 5.0
@@ -19,7 +19,11 @@ STEERAGE_MPS = 1.0
 MEASURED_QUALITIES = ("1", "2", "3", "4", "5", "9")
 UNMEASURED_MODES = ("N", "E", "M", "S", "V")
 """No fix, dead reckoning, typed in, simulated, or void."""
-PREFERENCE = ("GGA", "GNS", "RMC", "GLL", "THS", "HDT", "HDG", "HDM", "VHW", "MWD", "MWVR", "VWR", "MWVT", "VWT", "VDR")
+MOST_TRANSDUCERS = 6
+PREFERENCE = (
+    *("GGA", "GNS", "RMC", "GLL", "THS", "HDT", "HDG", "HDM", "VHW", "MWD", "MWVR", "VWR", "MWVT", "VWT", "VDR"),
+    "XDR",
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ class ShipInstruments:
             "VWR": lambda f: self._apparent_wind(f.signed(0, "RL"), f.speed_mps(2, 4, 6)),
             "VWT": lambda f: self._wind(self._off_bow_deg(f.signed(0, "RL")), f.speed_mps(2, 4, 6)),
             "VDR": self._vdr,
+            "XDR": self._xdr,
         }
 
     def read(self, sentence: Sentence, time_s: float) -> Telemetry | None:
@@ -162,6 +167,19 @@ class ShipInstruments:
     def _vhw(self, fields: Fields) -> ShipHeading | None:
         self._remember(water_speed=fields.speed_mps(4, 6))
         return self._heading(self._true_deg(fields.angle_deg(0), fields.angle_deg(2)))
+
+    def _xdr(self, fields: Fields) -> ShipAttitude | None:
+        """Groups of type, value, unit and name. Pitch and roll may come in separate sentences."""
+        angles_deg = {
+            fields.text(start + 3).upper().replace("PITCH", "PTCH"): angle_deg
+            for start in range(0, 4 * MOST_TRANSDUCERS, 4)
+            if fields.text(start) == "A" and (angle_deg := fields.number(start + 1)) is not None and abs(angle_deg) < 90
+        }
+        if not (ours := {name: angles_deg[name] for name in ("PTCH", "ROLL") if name in angles_deg}):
+            return None
+        self._remember(**ours)
+        pitch_deg, roll_deg = self._recall("PTCH"), self._recall("ROLL")
+        return None if pitch_deg is None or roll_deg is None else ShipAttitude(self._time_s, pitch_deg, roll_deg)
 
     def _vdr(self, fields: Fields) -> Current | None:
         towards_deg, speed_mps = self._true_deg(fields.angle_deg(0), fields.angle_deg(2)), fields.speed_mps(4)

@@ -43,7 +43,7 @@ class MessageConverter:
         self._warnings = TopicWarnings()
         self._clock = CommonClock(self._warnings)
         self._fix_checker, self._attitude_checker = FixChecker(settings.position.fix_sigma_m), AttitudeChecker()
-        self._images = ImageDecoder()
+        self._images = ImageDecoder(settings.thermal.is_set)
         self._packets: PacketDecoder[Arrival] | None = None
         self._attitudes = AttitudeConverter(settings.camera)
         self._home_altitude_m: float | None = None

@@ -68,8 +68,9 @@ def check_size(width_px: int, height_px: int) -> None:
 class ImageDecoder:
     """For one camera: it remembers how many of 16 bits the sensor uses, so that brightness does not flicker."""
 
-    def __init__(self) -> None:
-        self._brightest = 0
+    def __init__(self, is_thermal: bool = False) -> None:
+        """A thermal camera's 16 bits are passed on as they are, since all its contrast is in the lowest few."""
+        self._brightest, self._is_thermal = 0, is_thermal
 
     def decode(self, message: Message) -> Image:
         data, encoding = np.frombuffer(message.data, np.uint8), encoding_of(message)
@@ -116,6 +117,8 @@ class ImageDecoder:
     def _to_bgr(self, pixels: NDArray[Any], layout: _Layout) -> Image:
         if pixels.itemsize == 2:
             pixels = pixels.astype(np.uint16, copy=False)
+            if self._is_thermal and layout is _COLOURS["mono"]:
+                return pixels
             colours = pixels[..., :3] if layout.channels == 4 else pixels
             self._brightest = max(self._brightest, int(colours.max()))
             bits = next(bits for bits in SENSOR_DEPTHS_BITS if self._brightest < 2**bits)

@@ -12,14 +12,11 @@ import numpy as np
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import Message
 from yolo_bev_ros.records import (
-    Current,
     FloatArray,
     Record,
     ShipAttitude,
     ShipHeading,
-    ShipMotion,
     Telemetry,
-    Wind,
 )
 from yolo_bev_ros.sources.bags.cameras import of_camera
 from yolo_bev_ros.sources.simulator.camera import Lens, View, towards
@@ -27,7 +24,6 @@ from yolo_bev_ros.sources.simulator.scenario import Scenario
 from yolo_bev_ros.sources.simulator.sensors import Sensors, Wander
 from yolo_bev_ros.sources.simulator.ship import ANTENNA_HEIGHT_M, DECK_HEIGHT_M, HALF_SIZE_M
 from yolo_bev_ros.sources.simulator.simulator import Simulator
-from yolo_bev_ros.sources.simulator.stories import Stage
 from yolo_bev_ros.sources.simulator.topics import ship_topic_and_message
 
 STERN = "stern"
@@ -105,7 +101,7 @@ class SeveralCameras:
             leader = stage.view(time_s)
             return stage.aimed(leader.places(leader.lens.size / 2) + aside_m, leader.yaw_deg + turn_deg)
 
-        return self._seen_by(view, rng, flies=True)
+        return self._seen_by(view, rng, ("lens", "drone"))
 
     def _stern_camera(self) -> Simulator:
         ship, width_px = self.lead.stage.ship, self.scenario.width_px
@@ -120,24 +116,21 @@ class SeveralCameras:
             place_m: FloatArray = ship.place_m(time_s) + ahead_m * towards(ship.heading_deg)
             return View(lens, place_m, height_m, ship.heading_deg + 180, STERN_PITCH_DEG - pitch_deg)
 
-        return self._seen_by(view, np.random.default_rng(self.scenario.seed), flies=False)
+        return self._seen_by(view, np.random.default_rng(self.scenario.seed), ("lens",))
 
-    def _seen_by(self, view: Callable[[float], View], rng: np.random.Generator, flies: bool) -> Simulator:
+    def _seen_by(self, view: Callable[[float], View], rng: np.random.Generator, parts: tuple[str, ...]) -> Simulator:
         """The same cast from another camera."""
         camera, stage = copy.copy(self.lead), copy.copy(self.lead.stage)
         stage.view, stage.first_view = view, view(0.0)  # type: ignore[method-assign, assignment]
         camera.scenario = replace(self.scenario, height_px=stage.first_view.lens.height_px)
-        camera.stage, camera.sensors = stage, _OwnSensors(rng, stage, flies)
+        camera.stage, camera.sensors = stage, Sensors(rng, stage, parts)
         return camera
 
     def _ship_telemetry(self) -> Iterator[Telemetry]:
-        usual = self.lead.sensors.telemetry()
-        fixes = (each for each in usual if isinstance(each, ShipMotion | Wind | Current))
-        return heapq.merge(
-            (each for each in fixes if not isinstance(each, ShipHeading)),
-            self._ship_aim(),
-            key=lambda each: each.time_s,
-        )
+        sensors = copy.copy(self.lead.sensors)
+        sensors.parts = ("ship",)
+        others = (each for each in sensors.telemetry() if not isinstance(each, ShipHeading))
+        return heapq.merge(others, self._ship_aim(), key=lambda each: each.time_s)
 
     def _ship_aim(self) -> Iterator[Telemetry]:
         stage, rng = self.lead.stage, np.random.default_rng((self.scenario.seed, OTHER_CAMERAS - 1))
@@ -147,19 +140,6 @@ class SeveralCameras:
             heading_error_deg, pitch_error_deg = error_deg(time_s).tolist()
             yield ShipHeading(self.scenario.start_s + time_s, (stage.ship.heading_deg + heading_error_deg) % 360)
             yield ShipAttitude(self.scenario.start_s + time_s, _ship_pitch_deg(time_s) + pitch_error_deg, 0.0)
-
-
-class _OwnSensors(Sensors):
-    """Those of one camera, without the ship's."""
-
-    def __init__(self, rng: np.random.Generator, stage: Stage, flies: bool) -> None:
-        super().__init__(rng, stage)
-        self._flies = flies
-
-    def telemetry(self) -> Iterator[Telemetry]:
-        if not self._flies:
-            return self._readings(self._calibration, 1)
-        return (each for each in super().telemetry() if not isinstance(each, ShipMotion | Wind | Current))
 
 
 def _ship_pitch_deg(time_s: float) -> float:

@@ -57,7 +57,9 @@ class Wander:
 
 
 class Sensors:
-    def __init__(self, rng: Generator, stage: Stage) -> None:
+    def __init__(self, rng: Generator, stage: Stage, parts: tuple[str, ...] = ("lens", "drone", "ship")) -> None:
+        """`parts` says whose instruments report."""
+        self.parts = parts
         self._stage, self._scenario = stage, stage.scenario
         any_bias_deg = rng.normal(0, YAW_BIAS_SIGMA_DEG)
         self.yaw_bias_deg = any_bias_deg if stage.scenario.yaw_bias_deg is None else stage.scenario.yaw_bias_deg
@@ -67,15 +69,14 @@ class Sensors:
         self._jitter = Wander(rng, (GIMBAL_JITTER_SIGMA_DEG,) * 3, (0.1, 1))
 
     def telemetry(self) -> Iterator[Telemetry]:
-        rates_hz: dict[Callable[[float, float], Telemetry], float] = {
-            self._calibration: 1,
-            self._fix: 10,
-            self._relative_altitude: 10,
-            self._attitude: 25,
-            self._ship_fix: 1,
-            self._ship_heading: 1,
-        }
-        if self._scenario.report_weather:
+        rates_hz: dict[Callable[[float, float], Telemetry], float] = {}
+        if "lens" in self.parts:
+            rates_hz |= {self._calibration: 1}
+        if "drone" in self.parts:
+            rates_hz |= {self._fix: 10, self._relative_altitude: 10, self._attitude: 25}
+        if "ship" in self.parts:
+            rates_hz |= {self._ship_fix: 1, self._ship_heading: 1}
+        if "ship" in self.parts and self._scenario.report_weather:
             rates_hz |= {self._wind: 1, self._current: 1}
         return heapq.merge(*map(self._readings, rates_hz, rates_hz.values()), key=lambda record: record.time_s)
 

@@ -17,13 +17,13 @@ layer($("marks"), ["situation", "alerts", "possible", "ship_track", "viewedId", 
   if (!situation) return;
   const selected = selectedAlert();
   situation.zones.forEach((zone) => drawZone(pen, zone));
-  pen.route(situation.footprint, situation.searching ? { fill: "view-fill", stroke: "view" } : { stroke: "quiet", dash: [4, 4] }, true);
+  for (const { footprint, searching } of situation.cameras) pen.route(footprint, searching && situation.searching ? { fill: "view-fill", stroke: "view" } : { stroke: "quiet", dash: [4, 4] }, true);
   // While the person is in view, the place to go is the person, and the plan fades.
   if (plan && plan.alert_id === selected?.id) pen.route(plan.waypoints, { stroke: selected.in_view ? "plan-faint" : "plan", dash: [8, 4] });
   if (situation.ship && selected?.position) pen.route([situation.ship.at, selected.position.at], { stroke: "quiet", width: 1, dash: [2, 4] });
   situation.vessels.forEach((vessel) => drawCraft(pen, vessel, VESSEL, "quiet"));
   if (situation.ship) drawShip(pen, situation.ship);
-  if (situation.drone) drawCraft(pen, situation.drone, DRONE, "view");
+  for (const { drone } of situation.cameras) if (drone) drawCraft(pen, drone, DRONE, "view");
   situation.contacts.filter((contact) => contact.position).forEach((contact) => drawContact(pen, contact));
   possible.filter((contact) => contact.position).forEach((contact) => drawPossible(pen, contact));
   alerts.filter((alert) => alert.position && alert !== selected).forEach((alert) => drawAlert(pen, alert, alert === viewedAlert() && "person-fill"));
@@ -33,13 +33,13 @@ layer($("marks"), ["situation", "alerts", "possible", "ship_track", "viewedId", 
 });
 
 /** The most needed come first, and so get the room. */
-function drawLabels(pen, { ship, drone, contacts, vessels }, selected) {
+function drawLabels(pen, { ship, cameras, contacts, vessels }, selected) {
   for (const alert of new Set([selected, viewedAlert()])) {
     const words = `${alert?.test ? "TEST " : ""}MOB ${alert?.id}${alert?.selected && state.alerts.length > 1 ? ", selected" : ""}`;
     if (alert?.position) pen.label(pen.pixel(alert.position.at), words, "person", 14);
   }
   if (ship) pen.label(pen.pixel(ship.at), "Ship", "ink", 17);
-  if (drone) pen.label(pen.pixel(drone.at), "Drone", "view", 12);
+  for (const { id, drone } of cameras) if (drone) pen.label(pen.pixel(drone.at), id || "Drone", "view", 12);
   for (const { id, position } of state.possible.slice(-POSSIBLE_LABELS)) {
     if (position) pen.label(pen.pixel(position.at), `Possible ${id}`, "caution", 9);
   }

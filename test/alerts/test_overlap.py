@@ -1,0 +1,69 @@
+"""Two cameras at once: one person is one alert, and two people are never one."""
+
+import pytest
+from scripted import Thing, place
+from several_cameras import Ship, drone, is_inside, overboard, people_at_the_end, run
+
+from yolo_bev_ros.records import AlertState
+
+ERRORS = {"fix_error_m": (3.0, -2.0), "yaw_bias_deg": 4.0, "yaw_deg": 180.0}
+
+
+def test_a_person_seen_by_two_cameras_is_one_alert_with_a_smaller_ellipse_and_a_picture_from_each():
+    ship = Ship(a=drone((1, 1)), b=drone(**ERRORS))
+    (alone,) = ship.fly(2)
+    ship.scenes["b"].things = [Thing(1, 1)]
+    (shared,) = ship.fly(6)
+    assert shared.position.ellipse_95[0] < 0.9 * alone.position.ellipse_95[0]
+    assert is_inside(shared, place(1, 1))
+    assert [seen.camera_id for seen in ship.watch.sightings(shared.id)] == ["a", "b"]
+    assert not ship.watch.possible_contacts()
+
+    ship.watch.close_alert(shared.id, AlertState.RESCUED)
+    assert [alert.state for alert in ship.fly(6)] == [AlertState.RESCUED]
+
+
+@pytest.mark.parametrize(
+    ("seen_by_a", "seen_by_b", "b_changes", "people"),
+    [
+        pytest.param([(36, 0)], [(43, 0)], {"drone_m": (79, 0)}, 2, id="on each side of where the views meet"),
+        pytest.param([(0, 0)], [(3, 0)], {"drone_m": (42, 0)}, 2, id="one just outside the other's view"),
+        pytest.param([(-6, 0)], [(6, 0)], {}, 2, id="12 m apart, and each missed by one camera"),
+        pytest.param([(0, 0), (4, 0)], [(0, 0), (0, 5)], {}, 3, id="each camera misses another of three"),
+        pytest.param([(0, 0)], [(0, 0), (3, 0)], ERRORS, 2, id="one camera sees both"),
+        pytest.param([(0, 0), (3, 0), (6, 0)], [(0, 0), (3, 0), (6, 0)], ERRORS, 3, id="a row, seen by both"),
+    ],
+)
+def test_there_are_never_fewer_alerts_than_people(seen_by_a, seen_by_b, b_changes, people):
+    alerts = Ship(a=drone(*seen_by_a), b=drone(*seen_by_b, **b_changes)).fly(6)
+    assert people <= len(alerts) <= people + (len(seen_by_a) == 2)
+    assert all(any(is_inside(alert, place(*each)) for alert in alerts) for each in seen_by_a + seen_by_b)
+
+
+def test_water_behind_a_mask_is_not_in_view():
+    mask = {"cameras.b.camera.mask": "0.4,0.4 0.52,0.4 0.52,0.6 0.4,0.6"}
+    assert len(Ship(mask, a=drone((0, 0)), b=drone((0, 0), (5, 0))).fly(6)) == 2
+
+
+def test_two_people_who_were_taken_for_one_are_parted_when_they_drift_apart():
+    ship = Ship(a=drone((0, 0)), b=drone((2, 0)))
+    (alert,) = ship.fly(3)
+    assert is_inside(alert, place(0, 0)) and is_inside(alert, place(2, 0))
+    ship.scenes["b"].things[0].velocity_mps = (1.5, 0)
+    assert len(ship.fly(15)) == 2
+
+
+def test_someone_who_waited_for_proof_alerts_though_their_camera_has_died():
+    ship = Ship(a=drone((36, 0)), b=drone((43, 0), drone_m=(79, 0)))
+    ship.fly(1.2)
+    del ship.scenes["b"]
+    first, second = ship.fly(5)
+    assert second.camera_id == "b" and second.may_be == (first.id,)
+
+
+def test_two_drones_and_a_stern_camera_give_one_alert_for_each_of_three_people():
+    several = overboard(seed=2, seconds=20)
+    watch = run(several)
+    alerts = watch.alerts()
+    assert [{seen.camera_id for seen in watch.sightings(alert.id)} for alert in alerts] == [set(several.cameras)] * 3
+    assert all(any(is_inside(alert, person) for alert in alerts) for person in people_at_the_end(several))
