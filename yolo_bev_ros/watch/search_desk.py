@@ -230,7 +230,9 @@ class SearchDesk:
                 Check("search", Level.WARN, f"only {MOST_CLOUDS} of the missing are searched for, the selected first")
             ]
         if state.plans and state.plans[0].success_chance == 0:
-            return [Check("search", Level.WARN, "the plan would find nobody: they are out of reach, or it is too high")]
+            return [
+                Check("search", Level.WARN, "no route finds anyone: they are too far off, or it is too high or fast")
+            ]
         longest_s = max((alert.updated_s - alert.last_seen_s for alert in missing), default=0.0)
         if longest_s > UNKNOWN_CURRENT_MATTERS_S and not (weather.current or weather.seen):
             return [Check("search", Level.WARN, "the current is unknown, so the area to search is large")]
