@@ -13,6 +13,7 @@ from yolo_bev_ros.ship.status import StatusFilter, WatchStatus
 from yolo_bev_ros.ship.systems import ShipSystems
 from yolo_bev_ros.watch import Watch
 from yolo_bev_ros.watch.camera import FindsBoxes
+from yolo_bev_ros.watch.command_source import commands_from
 
 if TYPE_CHECKING:
     from yolo_bev_ros.console.station import VideoAddress
@@ -79,5 +80,5 @@ class Installation:
         ).url
 
     def _acknowledge(self, alert_id: str) -> None:
-        with suppress(InputError):  # It has been closed meanwhile.
+        with commands_from("ship link"), suppress(InputError):  # It may have been closed meanwhile.
             self.watch.acknowledge(alert_id)

@@ -40,7 +40,8 @@ def test_the_history_outlasts_a_restart_and_is_printed_exported_and_reopened(sce
     expect(report.locator("header")).to_contain_text("<i>drone</i> · 2 alerts")
     expect(report.locator("h2")).to_contain_text(["TEST: drill. Not a real alert.", f"Alert {alert.id}: rescued"])
     real = report.locator("article").last
-    expect(real.locator("tbody td:nth-child(2)")).to_have_text(["Alarm raised", "Acknowledged", "Closed: rescued"])
+    expect(real.locator("table:not(.notes) td:nth-child(2)")).to_have_text(["Alarm raised", "Acknowledged", "Closed: rescued"])
+    expect(real.locator(".notes")).to_contain_text("Camera: watching")
     expect(real.locator("dl")).to_contain_text("54°00.005'N 007°00.000'E")
     expect(real.locator("img")).to_have_js_property("naturalWidth", 192)
     report.emulate_media(media="print")

@@ -9,6 +9,7 @@ from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 from ros.flying import ERROR, OK, fly, hover, rows_of, wait_for_check
 
+from yolo_bev_ros.alerts.incident_log import IncidentLog
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.settings import declared
 
@@ -48,7 +49,7 @@ def test_each_bad_parameter_is_named_once_and_the_watch_goes_on_with_an_image_an
         assert name in check.message
         assert sum(name in line for line in harness.log.splitlines()) == 1
     assert values(harness, "position.deck_height_m", "camera.delay_s", "detection.min_score") == [3.0, 0.0, 0.3]
-    change = Parameter("camera.delay_s", value=1.0).to_parameter_msg()
+    change = Parameter("detection.min_score", value=0.5).to_parameter_msg()
     assert not ask(harness, "set_parameters", SetParameters, parameters=[change]).results[0].successful
 
 
@@ -103,3 +104,21 @@ def test_launch_arguments_set_parameters_that_exist():
     source = ast.parse((Path(__file__).resolve().parents[2] / "launch/detect.launch.py").read_text())
     table = next(line.value for line in source.body if isinstance(line, ast.Assign))
     assert {parameter for parameter, _ in ast.literal_eval(table).values()} - declared().keys() == {"use_sim_time"}
+
+
+def test_wind_and_trims_are_changed_while_running_and_the_log_says_from_where(harness, tmp_path):
+    def change(name, value):
+        message = Parameter(name, value=value).to_parameter_msg()
+        return ask(harness, "set_parameters", SetParameters, parameters=[message]).results[0]
+
+    harness.start_node({"alerts.log_file": str(tmp_path / "log.sqlite3")})
+    assert not change("search.wind_speed_mps", -3).successful and not change("camera.delay_s", "soon").successful
+    assert "until search.wind_from_deg" in change("search.wind_speed_mps", 8).reason
+    assert change("search.wind_from_deg", 270.0).successful and change("camera.pitch_trim_deg", 3).successful
+    assert values(harness, "search.wind_speed_mps", "camera.pitch_trim_deg", "camera.delay_s") == [8, 3, 0]
+    harness.call("raise")
+    log = IncidentLog(tmp_path / "log.sqlite3", read_only=True)
+    harness.wait_for(lambda: ("raise by hand", "ROS service") in [note[3:] for note in log.notes()])
+    assert ("set search.wind_speed_mps to 8", "ROS parameter") in [note[3:] for note in log.notes()]
+    assert "shipped.yolobev (SHA-256 " in log.notes()[0].text
+    log.close()

@@ -17,6 +17,7 @@ from yolo_bev_ros.alerts.record import Resumable
 from yolo_bev_ros.geo.zones import check_zones
 from yolo_bev_ros.records import Alert, AlertEvent, AlertSighting, Datum, EventKind, LatLon, Position, Zone
 from yolo_bev_ros.records.alerts import Box
+from yolo_bev_ros.records.notes import LogNote
 from yolo_bev_ros.records.search import Look, SearchOrders, SeenDrift
 
 BUSY_TIMEOUT_S = 0.1
@@ -57,6 +58,7 @@ _ROW = TypeAdapter(tuple[Alert, Datum | None, Resumable | None], config=_FINITE)
 _ALERT, _DATUM, _RESUMABLE = TypeAdapter(Alert), TypeAdapter(Datum | None), TypeAdapter(Resumable)
 _POSITION, _BOX = TypeAdapter(Position | None), TypeAdapter(Box | None)
 _SEARCH_NOTE = TypeAdapter(SearchNote, config=_FINITE)
+_NOTE = TypeAdapter(LogNote, config=_FINITE)
 _CORNERS = TypeAdapter(tuple[LatLon, ...])
 
 
@@ -131,6 +133,18 @@ class IncidentLog:
         query = "INSERT INTO runs VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET started_s = ?2, alive_s = ?3"
         with self._database:
             self._database.execute(query, (run_id, *run))
+
+    def notes(self) -> list[LogNote]:
+        """Oldest first."""
+        notes = []
+        for row in self._database.execute("SELECT time_s, kind, subject, text, source FROM notes ORDER BY number"):
+            with self._skipping_damage():
+                notes.append(_NOTE.validate_python(row))
+        return [note for note in notes if abs(note.time_s) < LATEST_TIME_S]
+
+    def add_notes(self, notes: Sequence[LogNote]) -> None:
+        with self._database:
+            self._database.executemany("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", notes)
 
     def search_notes(self) -> list[SearchNote]:
         """Oldest first."""

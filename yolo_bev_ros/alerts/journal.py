@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +13,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from yolo_bev_ros.alerts.incident_log import Entry, IncidentLog, Run, SearchNote
-from yolo_bev_ros.alerts.log_keeper import LogKeeper, Recalled
+from yolo_bev_ros.alerts.log_keeper import MOST_NOTES_IN_MEMORY, LogKeeper, Recalled
 from yolo_bev_ros.records import AlertEvent, AlertSighting, AlertState, Check, EventKind, Level, Zone
+from yolo_bev_ros.records.notes import LogNote
 
 Listener = Callable[[AlertEvent], None]
 
@@ -48,6 +50,7 @@ class Journal:
         self._in_memory, self._memory_lock = IncidentLog(None), threading.Lock()
         self._last_stored: dict[str, tuple[float, bool, bool]] = {}
         """For each alert: the time, and whether it was in view and selected."""
+        self._notes: deque[LogNote] = deque(maxlen=MOST_NOTES_IN_MEMORY)
         self._listeners: list[Listener] = []
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._is_closed = False
@@ -72,6 +75,13 @@ class Journal:
         """It is stored with the next events."""
         if note and self._keeper:
             self._keeper.store_search_note(note)
+
+    def store_note(self, note: LogNote) -> None:
+        """It is stored with the next events, and within ten seconds."""
+        (self._keeper.store_note if self._keeper else self._notes.append)(note)
+
+    def notes(self) -> list[LogNote]:
+        return self._keeper.notes() if self._keeper else list(self._notes.copy())
 
     def add_listener(self, listener: Listener, open_entries: Sequence[Entry]) -> threading.Event:
         return self._queue(_Job(open_entries, threading.Event(), new_listener=listener))

@@ -19,6 +19,10 @@ STEPS = (
     """
     ALTER TABLE events ADD COLUMN resume_json TEXT NOT NULL DEFAULT 'null';
     CREATE TABLE runs (id TEXT PRIMARY KEY, started_s REAL NOT NULL, alive_s REAL NOT NULL);
+    CREATE TABLE notes (
+        number INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,
+        text TEXT NOT NULL, source TEXT NOT NULL
+    );
     CREATE TABLE search_notes (number INTEGER PRIMARY KEY, note_json TEXT NOT NULL);
     CREATE TABLE sightings (
         number INTEGER PRIMARY KEY, alert_id TEXT NOT NULL, time_s REAL NOT NULL, camera_id TEXT NOT NULL,

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from yolo_bev_ros.alerts.incident_log import MOST_SEARCH_NOTES, Entry, IncidentLog, Run, SearchNote
 from yolo_bev_ros.records import AlertEvent, AlertSighting, Check, EventKind, Level, Zone
+from yolo_bev_ros.records.notes import LogNote
 
 Recalled = tuple[list[Entry], tuple[Zone, ...], list[SearchNote]]
 Row = TypeVar("Row")
@@ -21,6 +22,7 @@ LONGEST_WAIT_S = 2.0
 """For the disk, before an alert goes out unstored."""
 LONGEST_START_S = 30.0
 LOW_SPACE_BYTES = 20 << 20
+MOST_NOTES_IN_MEMORY = 10_000
 
 
 class LogKeeper:
@@ -32,6 +34,7 @@ class LogKeeper:
         self._asked, self._answered, self._is_hung, self._is_closing = 0, 0, False, False
         self._unstored: list[Entry] = []
         self._search_notes: deque[SearchNote] = deque(maxlen=MOST_SEARCH_NOTES)
+        self._notes: deque[LogNote] = deque(maxlen=MOST_NOTES_IN_MEMORY)
         self._newest: dict[str, Entry] = {}
         self._zones: tuple[Zone, ...] | None = None
         self._run_id = uuid.uuid4().hex
@@ -71,6 +74,16 @@ class LogKeeper:
     def store_search_note(self, note: SearchNote) -> None:
         """It goes to the disk with the next round."""
         self._search_notes.append(note)
+
+    def store_note(self, note: LogNote) -> None:
+        """It goes to the disk with the next round."""
+        self._notes.append(note)
+
+    def notes(self) -> list[LogNote]:
+        waiting = self._notes.copy()
+        stored = self._read(IncidentLog.notes)[0]
+        known = set(stored)
+        return stored + [note for note in waiting if note not in known]
 
     def history(self, alert_id: str) -> list[AlertEvent]:
         stored, unstored = self._read(lambda log: log.history(alert_id))
@@ -194,6 +207,10 @@ class LogKeeper:
             log.add_search_notes(notes)
             for _ in notes:
                 self._search_notes.popleft()
+        if log_notes := self._notes.copy():
+            log.add_notes(log_notes)
+            for _ in log_notes:
+                self._notes.popleft()
 
     def _let_go(self) -> None:
         log, self._log = self._log, None

@@ -13,7 +13,7 @@ from yolo_bev_ros.datasets.gps_tracks import GpsTrack
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.earth import offset_m
 from yolo_bev_ros.geo.projection import PIXEL_SIGMA_PX
-from yolo_bev_ros.geo.rotations import rotation_from_euler
+from yolo_bev_ros.geo.rotations import trimmed_rotations
 from yolo_bev_ros.records import FloatArray
 
 NAMES = ("camera.mount_yaw_deg", "camera.pitch_trim_deg", "camera.mount_roll_deg", "camera.delay_s")
@@ -154,12 +154,7 @@ class _Model:
         flight, camera = self._flight, self._flight.camera
         yaw_deg, pitch_deg, roll_deg, delay_s = values[:4].tolist()
         places_m, reported = flight.at(delay_s)
-        if camera.mount_pitch_deg is None:
-            rotations = rotation_from_euler(yaw_deg, 0, 0) @ reported @ rotation_from_euler(0, pitch_deg, roll_deg)
-        else:
-            as_set = rotation_from_euler(camera.mount_yaw_deg, camera.mount_pitch_deg, camera.mount_roll_deg)
-            mount = rotation_from_euler(yaw_deg, camera.mount_pitch_deg, roll_deg)
-            rotations = reported @ (as_set.T @ mount @ rotation_from_euler(0, pitch_deg, 0))
+        rotations = trimmed_rotations(reported, camera, yaw_deg, pitch_deg, roll_deg)
         rays = np.column_stack((np.full(len(places_m), 1 + values[FOCAL]), flight.plane_xy))
         north, east, down = np.einsum("nij,nj->in", rotations, rays)
         reach_m = (places_m[:, 2] + values[HEIGHT]) / np.maximum(down, LEAST_DOWN)

@@ -15,6 +15,7 @@ from yolo_bev_ros.console.pictures import Pictures
 from yolo_bev_ros.console.sockets import Sockets
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.errors import InputError
+from yolo_bev_ros.watch.command_source import commands_from
 
 STATIC = Path(__file__).resolve().parent / "static"
 LARGEST_REQUEST_BYTES = 64 * 1024
@@ -73,7 +74,8 @@ class _Handlers:
         if request.content_type != "application/json":
             raise web.HTTPUnsupportedMediaType(text="A command is application/json.")
         command = parse_command(await request.read())
-        await asyncio.to_thread(command.run, self._station)
+        with commands_from(f"console at {request.remote}"):
+            await asyncio.to_thread(command.run, self._station)
         self._feed.refresh()
         return web.Response(status=204)
 

@@ -1,5 +1,6 @@
 """The printable incident report. It holds its pictures, so it can be saved as it stands."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -13,11 +14,13 @@ from yolo_bev_ros.console.pages import page
 from yolo_bev_ros.console.station import Station
 from yolo_bev_ros.outputs.exports.fields import Downtime, downtime_during
 from yolo_bev_ros.records import Alert, AlertEvent, EventKind
+from yolo_bev_ros.records.notes import LogNote
 from yolo_bev_ros.watch import Watch
 
 Item = TypeVar("Item")
 
 POSITIONS_LISTED, PICTURES_SHOWN = 10, 5
+NOTES_LISTED, NOTES_BEFORE_S = 100, 600.0
 HAPPENINGS = {
     EventKind.RAISED: "Alarm raised",
     EventKind.ACKNOWLEDGED: "Acknowledged",
@@ -47,9 +50,12 @@ class Entry:
 def report_page(station: Station, alerts: Sequence[Alert]) -> web.Response:
     """The report of those alerts, newest first, and of the times when the watch was not running."""
     watch, downtime = station.watch, station.watch.downtime()
-    incidents = [_incident(watch, alert, downtime) for alert in reversed(alerts)]
+    notes = watch.notes()
+    incidents = [
+        {**_incident(watch, alert, downtime), "notes": _listed(_notes_of(alert, notes))} for alert in reversed(alerts)
+    ]
     made = _utc(watch.situation().time_s)
-    return page("report.html", name=station.name, made=made, incidents=incidents, downtime=_spans(downtime))
+    return page("report.html", name=station.name, made=made, incidents=incidents, downtime=_spans(downtime), notes=_listed(notes))
 
 
 def _incident(watch: Watch, alert: Alert, downtime: Downtime) -> views.View:
@@ -68,6 +74,29 @@ def _incident(watch: Watch, alert: Alert, downtime: Downtime) -> views.View:
         "downtime": _spans(downtime_during(alert, downtime)),
         "entries": [Entry(_utc(event.time_s), _what(event), views.alert(event.alert)) for event in _thinned(history)],
     }
+
+
+def _notes_of(alert: Alert, notes: Sequence[LogNote]) -> list[LogNote]:
+    """Its commands, and how the watch stood from ten minutes before it until it was closed."""
+    from_s, until_s = alert.first_seen_s - NOTES_BEFORE_S, math.inf if alert.is_open else alert.updated_s
+    in_force = {(note.kind, note.subject): note for note in notes if note.kind != "command" and note.time_s < from_s}
+    return sorted(in_force.values()) + [
+        note
+        for note in notes
+        if (
+            note.subject in (alert.id, *alert.joined)
+            if note.kind == "command" and note.subject
+            else from_s <= note.time_s <= until_s
+        )
+    ]
+
+
+def _listed(notes: Sequence[LogNote]) -> views.View:
+    """A flickering camera must not crowd the commands and versions out."""
+    by_kind = ([at for at, note in enumerate(notes) if note.kind == kind] for kind in ("command", "version", "camera"))
+    kept = sorted(at for places in by_kind for at in places[-NOTES_LISTED:])
+    rows = [{**notes[at]._asdict(), "time": _utc(notes[at].time_s)} for at in kept]
+    return {"rows": rows, "left_out": len(notes) - len(kept)}
 
 
 def _thinned(history: Sequence[AlertEvent]) -> list[AlertEvent]:

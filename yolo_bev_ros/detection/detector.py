@@ -12,7 +12,7 @@ import numpy as np
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE, OBJECT_FIELD
 from yolo_bev_ros.detection.cascade import Cascade
 from yolo_bev_ros.detection.leads import find_leads
-from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, read_model
+from yolo_bev_ros.detection.model_file import SHIPPED_MODEL, Manifest, Model, read_model, version_of
 from yolo_bev_ros.detection.network import WINDOWS_PER_BATCH, Networks
 from yolo_bev_ros.detection.plain_searches import Reader, read_with_yolo_bev, search_sliced, search_whole
 from yolo_bev_ros.detection.runtimes import Runtime, on_first_runtime, start_networks
@@ -42,13 +42,14 @@ class Detector:
         self._lock = threading.Lock()
         self.class_names: tuple[str, ...]
         self.runtime: str
-        head = None
+        head, is_from_file = None, model is None
         if not model and settings.model and settings.model.suffix.lower() == ".onnx":
             self._start_ultralytics(read_ultralytics(settings.model, settings.class_map))
         else:
             model = model or read_model(settings.model or SHIPPED_MODEL)
             head = model.manifest.verifier_head
             self._start_own(model, networks)
+        self.model_version = version_of(settings.model or SHIPPED_MODEL) if is_from_file else "a model in memory"
         self.verifier = Verifier(settings, head) if settings.verifier else None
 
     def _start_own(self, model: Model, networks: Networks | None) -> None:

@@ -1,5 +1,6 @@
 """The model file: a zip archive of manifest.json and ONNX graphs. docs/detection.md describes the format."""
 
+import hashlib
 import json
 import zipfile
 import zlib
@@ -79,6 +80,11 @@ def read_model(path: Path) -> Model:
         raise InputError(f"{path}: cannot read the model file: {error.strerror or error}") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
         raise InputError(f"{path}: damaged, or not a model file from `yolo-bev export` ({error})") from error
+
+
+def version_of(path: Path) -> str:
+    """Names a model's file so that no other can be taken for it."""
+    return f"{path.name} (SHA-256 {hashlib.sha256(path.read_bytes()).hexdigest()[:16]})"
 
 
 def write_model(model: Model, path: Path) -> None:

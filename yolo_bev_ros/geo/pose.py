@@ -24,6 +24,7 @@ from yolo_bev_ros.records import (
     Telemetry,
 )
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.settings.camera import CameraSettings
 
 TYPICAL_FOV_DEG = 70.0
 FOV_STALE_AFTER_S = 5.0
@@ -65,13 +66,20 @@ class _Aim(NamedTuple):
 class PoseEstimator:
     def __init__(self, settings: Settings) -> None:
         self._camera, self._trust = settings.camera, settings.position
+        self._camera_as_read = settings.camera
         path = settings.camera.calibration_file
         self._lens_on_file = read_calibration_file(path.expanduser()) if path else None
         self._timelines: dict[type, Timeline[Any]] = defaultdict(Timeline)
 
     def feed(self, sample: Telemetry) -> None:
         if is_usable(sample):
-            self._timelines[type(sample)].add(trimmed(sample, self._camera) if isinstance(sample, Attitude) else sample)
+            if isinstance(sample, Attitude):
+                sample = trimmed(sample, self._camera, self._camera_as_read)
+            self._timelines[type(sample)].add(sample)
+
+    def set_trims(self, camera: CameraSettings) -> None:
+        """They apply to the telemetry that arrives from now on."""
+        self._camera = camera
 
     def newest_s(self, kind: type) -> float | None:
         samples = self._timelines[kind].samples

@@ -56,15 +56,26 @@ def attitude_from_body(time_s: float, body_to_ned: FloatArray, camera: CameraSet
     return Attitude(time_s, *euler_from_rotation(body_to_ned @ mount))
 
 
-def trimmed(attitude: Attitude, camera: CameraSettings) -> Attitude:
-    """Corrects a reported attitude. A fixed mount's yaw and roll are in it already; for a gimbal they are trims."""
-    yaw_deg, roll_deg = (camera.mount_yaw_deg, camera.mount_roll_deg) if camera.mount_pitch_deg is None else (0.0, 0.0)
-    if not (yaw_deg or roll_deg or camera.pitch_trim_deg):
+def trimmed_rotations(
+    reported: FloatArray, camera: CameraSettings, yaw_deg: float, pitch_deg: float, roll_deg: float
+) -> FloatArray:
+    """Corrects [..., 3, 3] reported rotations. Those of a fixed mount already hold the angles that `camera` gives."""
+    if camera.mount_pitch_deg is None:
+        return rotation_from_euler(yaw_deg, 0, 0) @ reported @ rotation_from_euler(0, pitch_deg, roll_deg)
+    as_read = rotation_from_euler(camera.mount_yaw_deg, camera.mount_pitch_deg, camera.mount_roll_deg)
+    mount = rotation_from_euler(yaw_deg, camera.mount_pitch_deg, roll_deg)
+    return reported @ (as_read.T @ mount @ rotation_from_euler(0, pitch_deg, 0))
+
+
+def trimmed(attitude: Attitude, camera: CameraSettings, as_read: CameraSettings | None = None) -> Attitude:
+    """Corrects a reported attitude. `as_read` are the settings with which it was decoded, if they have changed."""
+    as_read = as_read or camera
+    trims_deg = camera.mount_yaw_deg, camera.pitch_trim_deg, camera.mount_roll_deg
+    is_gimbal = camera.mount_pitch_deg is None
+    if trims_deg == ((0, 0, 0) if is_gimbal else (as_read.mount_yaw_deg, 0, as_read.mount_roll_deg)):
         return attitude
-    reported = rotation_from_euler((attitude.yaw_deg or 0.0) + yaw_deg, attitude.pitch_deg, attitude.roll_deg)
-    yaw_deg, pitch_deg, roll_deg = euler_from_rotation(
-        reported @ rotation_from_euler(0, camera.pitch_trim_deg, roll_deg)
-    )
+    reported = rotation_from_euler(attitude.yaw_deg or 0.0, attitude.pitch_deg, attitude.roll_deg)
+    yaw_deg, pitch_deg, roll_deg = euler_from_rotation(trimmed_rotations(reported, as_read, *trims_deg))
     return replace(
         attitude, yaw_deg=None if attitude.yaw_deg is None else yaw_deg, pitch_deg=pitch_deg, roll_deg=roll_deg
     )

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from yolo_bev_ros.message_types import NANOSECONDS
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.records import Check, Level, Origin, Situation
+from yolo_bev_ros.ros.adjustments import accept_adjustments
 from yolo_bev_ros.ros.button import Button
 from yolo_bev_ros.ros.camera_feed import CameraFeed, ShipFeed, plays_a_file
 from yolo_bev_ros.ros.camera_link import CameraReceiver
@@ -53,6 +54,7 @@ class DetectNode:
             self._start_outputs(self._installation.parts)
             self._start_feeds(detectors, self._installation.parts)
             starting.pop_all()
+        accept_adjustments(node, self._watch)
         if not settings.link.to_ship:  # An alert that was raised there would reach nobody.
             Services(node, self._watch, self._faults)
             Button(node, settings.inputs.button_topic, self._watch.feed, self._faults)

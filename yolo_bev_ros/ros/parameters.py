@@ -15,6 +15,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.calibration import read_calibration_file
 from yolo_bev_ros.ros.wire import check_topic_name
 from yolo_bev_ros.settings import Settings, declared, salvage_settings
+from yolo_bev_ros.settings.adjustments import adjustable
 from yolo_bev_ros.settings.cameras import PREFIX, is_for_one_camera, without_camera
 from yolo_bev_ros.settings.parameter_file import OCTAL, ROS_OWN_PARAMETERS, parameters_in, read_parameter_file
 from yolo_bev_ros.sources.video.container import checked_address
@@ -80,6 +81,10 @@ def declare_settings(node: Node, settings: Settings) -> None:
         parameters += [
             (f"{PREFIX}{camera_id}.{name}", *rest) for name, *rest in _declarations(own) if is_for_one_camera(name)
         ]
+    changeable = adjustable(settings)
+    for name, _, descriptor in parameters:
+        # An unset value is an empty string, and a number may be typed with no decimal point.
+        descriptor.read_only, descriptor.dynamic_typing = name not in changeable, name in changeable
     node.declare_parameters("", parameters, ignore_override=True)
 
 
@@ -91,7 +96,7 @@ def _declarations(settings: Settings) -> list[Any]:
         value = sections[section_name][field_name]
         if isinstance(value, str) and (not field.repr or "://" in value):
             value = shown(value)
-        descriptor = ParameterDescriptor(description=field.description or "", read_only=True)
+        descriptor = ParameterDescriptor(description=field.description or "")
         parameters.append((name, "" if value is None else value, descriptor))
     return parameters
 

@@ -15,6 +15,7 @@ from yolo_bev_ros.records import Alert, AlertState, LatLon, Zone
 from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.wire import as_rclpy, ros_type
 from yolo_bev_ros.watch import Watch
+from yolo_bev_ros.watch.command_source import commands_from
 
 SERVICE_TYPES = {
     "acknowledge": "yolo_bev_ros/srv/AlertCommand",
@@ -49,7 +50,7 @@ class Services:
 
     def _answer(self, command: Callable[[Message], Reply], request: Message, response: Message) -> Message:
         response.message = "the command failed; the node's log says why"
-        with self._faults.guard("a service"):
+        with self._faults.guard("a service"), commands_from("ROS service"):
             try:
                 reply = {"success": True, "message": "", **command(request)}
             except InputError as error:

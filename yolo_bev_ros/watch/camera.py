@@ -27,6 +27,7 @@ from yolo_bev_ros.records import (
 )
 from yolo_bev_ros.search.coverage import Coverage
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.settings.camera import CameraSettings
 from yolo_bev_ros.tracking.picture import PictureJudge
 from yolo_bev_ros.tracking.tracker import Tracker
 from yolo_bev_ros.watch import health
@@ -103,6 +104,16 @@ class CameraWatch:
     @property
     def is_on_deck(self) -> bool:
         return self.has_frames and self.deck is not None and self.deck.at_launch
+
+    @property
+    def model_version(self) -> str:
+        """Which model finds its boxes, and on what runtime."""
+        return ", ".join(filter(None, (getattr(self._detector, "model_version", ""), self._detector.runtime)))
+
+    def set_trims(self, camera: CameraSettings) -> None:
+        """Takes the delay and the trims from those settings."""
+        self._delay_s = camera.delay_s
+        self.poses.set_trims(camera)
 
     def set_origin(self, origin: Origin) -> None:
         """Says what its pictures are from now on. No track passes from a replay into live pictures, or back."""

@@ -35,6 +35,8 @@ from yolo_bev_ros.records.places import Pattern
 from yolo_bev_ros.records.search import SearchOrders
 from yolo_bev_ros.search.fall import TRACK_POINTS, datum_along
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.settings.adjustments import adjusted
+from yolo_bev_ros.watch.camera_notes import CameraNotes
 from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
 from yolo_bev_ros.watch.desk import AlertDesk
@@ -74,8 +76,9 @@ class Watch(AlertDesk):
         self.latest_results: dict[str, FrameResult] = {}
         """By camera."""
         detectors = detectors_for(settings, detector)
-        super().__init__(settings, origin, name)
         self._cameras: dict[str, CameraWatch] = {}
+        self._camera_notes = CameraNotes()
+        super().__init__(settings, origin, name)
         self._reported: dict[str, Check] = {}
         self._beacons = BeaconAlerts(self._register, lambda fall_s: self._fall_datum(fall_s, None))
         self._vessels = VesselList(settings.ship.mmsi)
@@ -151,6 +154,7 @@ class Watch(AlertDesk):
         if isinstance(camera := self._camera(camera_id), RemoteCamera):
             raise InputError(f"{camera_id} runs on another machine; set camera.mask on its own node")
         camera.rig.mask = PictureMask(mask)
+        self._note_command(f"mask {camera.rig.mask.hidden_ratio:.0%} of the picture of {camera_id or 'the camera'}")
         self._mask_file.save(camera_id, mask)
 
     def update_of(self, camera_id: str) -> CameraUpdate:
@@ -289,6 +293,19 @@ class Watch(AlertDesk):
     ) -> None:
         """How the drones search. None leaves a value to the settings, or else to the camera and the light."""
         self._search.set_orders(SearchOrders(height_m, speed_mps, endurance_min))
+        orders = zip((height_m, speed_mps, endurance_min), ("m", "m/s", "min"), strict=True)
+        given = ", ".join(f"{value:g} {unit}" for value, unit in orders if value)
+        self._note_command(f"set the search to {given or 'its settings'}")
+
+    def adjust(self, changes: Mapping[str, float | None]) -> None:
+        """Changes the wind, the current, a delay or a trim, by their settings' names: all of them, or none."""
+        with self._changing():
+            self.settings = settings = adjusted(self.settings, changes)
+            self._ship.set_weather(settings.search)
+            for camera_id, own in settings.by_camera.items():
+                self._cameras[camera_id].set_trims(own.camera)
+            for name, value in changes.items():
+                self._note_command(f"unset {name}" if value is None else f"set {name} to {value}")
 
     def searching_in_background(self) -> AbstractContextManager[None]:
         """For a live host. Inside it, plans are made on a thread of their own, and `situation` never waits for one."""
@@ -300,6 +317,7 @@ class Watch(AlertDesk):
             fall_s = self._fall_time_s(time_s)
             datum, note = self._fall_datum(fall_s, place)
             record = commands.raise_by_hand(self._register, fall_s, datum, drill, note)
+            self._note_command("raise by hand", record.id)
         assert record.published
         return record.published
 
@@ -314,6 +332,7 @@ class Watch(AlertDesk):
             notes = f"Fell at some time within {(last_s - first_s) / 60:.1f} minutes", falls[0][1] or falls[-1][1]
             datum, note = datum_along(datums) if datums else None, ". ".join(filter(None, notes))
             record = commands.raise_by_hand(self._register, (first_s + last_s) / 2, datum, drill, note)
+            self._note_command("raise by hand", record.id)
         assert record.published
         return record.published
 
@@ -341,6 +360,11 @@ class Watch(AlertDesk):
                 self._beacons.hear(report, self._clock.now_s)
             else:
                 self._vessels.hear(report, self._clock.now_s)
+
+    def _note_cameras(self) -> None:
+        standby = self._manager.suppression.standby
+        for note in self._camera_notes.changes(self._cameras.values(), standby, self._shown_s):
+            self._journal.store_note(note)
 
     def _note_looks(self, camera: CameraWatch) -> None:
         """A replayed picture searches no real water, and with the register full nobody could have alerted."""

@@ -16,7 +16,9 @@ from yolo_bev_ros.alerts.register import AlertRegister
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.zones import ZoneShape, check_zones
 from yolo_bev_ros.records import Alert, AlertEvent, AlertSighting, AlertState, EventKind, Origin, Zone
+from yolo_bev_ros.records.notes import LogNote
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.watch.command_source import COMMAND_SOURCE
 from yolo_bev_ros.watch.own_ship import OwnShip
 from yolo_bev_ros.watch.search_memory import SearchMemory
 
@@ -101,17 +103,22 @@ class AlertDesk:
         offset_s = 0.0 if now.host_s is None else now.shown_s - now.host_s
         return [(old.alive_s + offset_s, new.started_s + offset_s) for old, new in pairwise(self._journal.runs())]
 
+    def notes(self) -> list[LogNote]:
+        """The commands and their sources, the versions in use, and when each camera was watching; oldest first."""
+        self.flush()
+        return self._journal.notes()
+
     def acknowledge(self, alert_id: str) -> Alert:
         """Silences an alert."""
-        return self._command(commands.acknowledge, alert_id)
+        return self._command(commands.acknowledge, alert_id, "acknowledge")
 
     def close_alert(self, alert_id: str, outcome: AlertState) -> Alert:
         """Ends an alert, as RESCUED or FALSE_ALARM."""
-        return self._command(lambda register, record: commands.close(register, record, outcome), alert_id)
+        return self._command(lambda register, record: commands.close(register, record, outcome), alert_id, "close")
 
     def reopen(self, alert_id: str) -> Alert:
         """Undoes closing, joining or dismissing."""
-        return self._command(commands.reopen, alert_id)
+        return self._command(commands.reopen, alert_id, "reopen")
 
     def same_person(self, alert_id: str, other_id: str | None = None) -> Alert:
         """Joins an alert to the other, which carries on with the sightings of both. Returns the joined one."""
@@ -120,32 +127,34 @@ class AlertDesk:
                 register, record, register.get(other_id) if other_id else None
             ),
             alert_id,
+            "same person",
         )
 
     def someone_else(self, alert_id: str) -> Alert:
         """Answers that the alert is none of those that it may be."""
-        return self._command(commands.someone_else, alert_id)
+        return self._command(commands.someone_else, alert_id, "someone else")
 
     def undo(self, alert_id: str) -> Alert:
         """Takes back the last answer about an alert or a possible contact, whichever it was."""
-        return self._command(commands.undo, alert_id)
+        return self._command(commands.undo, alert_id, "undo")
 
     def select(self, alert_id: str) -> Alert:
         """Makes it the alert that the datum and the search plan are for."""
-        return self._command(commands.select, alert_id)
+        return self._command(commands.select, alert_id, "select")
 
     def dismiss_possible(self, contact_id: str) -> Alert:
         """Takes a possible contact off the chart."""
-        return self._command(commands.dismiss_possible, contact_id)
+        return self._command(commands.dismiss_possible, contact_id, "dismiss")
 
     def raise_possible(self, contact_id: str) -> Alert:
         """Makes a possible contact an alert, under the same id."""
-        return self._command(commands.raise_possible, contact_id)
+        return self._command(commands.raise_possible, contact_id, "raise as an alert")
 
     def set_standby(self, standby: bool) -> None:
         """In standby, people are shown but raise no alert."""
         with self._lock:
             self._manager.suppression = replace(self._manager.suppression, standby=standby)
+            self._note_command("go on standby" if standby else "end the standby")
 
     def set_zones(self, zones: Sequence[Zone]) -> None:
         """Replaces the exclusion zones."""
@@ -157,14 +166,26 @@ class AlertDesk:
                 raise InputError(f"zone {shape.zone.name!r} has no area: its corners lie on one line")
         with self._lock:
             self._manager.suppression = replace(self._manager.suppression, zones=shapes)
+            self._note_command(f"set the zones to {', '.join(zone.name for zone in zones) or 'none'}")
             done = self._journal.publish([], zones)
         self._wait_for(done)
 
-    def _command(self, command: Callable[[AlertRegister, AlertRecord], None], alert_id: str) -> Alert:
+    def _command(self, command: Callable[[AlertRegister, AlertRecord], None], alert_id: str, text: str) -> Alert:
         with self._changing():
             command(self._register, record := self._register.get(alert_id))
+            self._note_command(text, record.id)
         assert record.published
         return record.published
+
+    @property
+    def _shown_s(self) -> float:
+        return self._clock.now_s + self._clock.shown_offset_s
+
+    def _note_command(self, text: str, alert_id: str = "") -> None:
+        self._journal.store_note(LogNote(self._shown_s, "command", alert_id, text, COMMAND_SOURCE.get()))
+
+    def _note_cameras(self) -> None:
+        """Called every second, for a watch that has cameras."""
 
     def _listed(self, is_wanted: Callable[[AlertRecord], bool]) -> list[Alert]:
         with self._lock:
@@ -208,6 +229,7 @@ class AlertDesk:
             self._search_memory.refresh(self._register)
             self._journal.store_search_note(self._search_memory.take_note(self._register))
             self._register.note_updates()
+            self._note_cameras()
         if now_s - self._alive_s < ALIVE_EVERY_S:
             return None
         self._started_s, self._alive_s = now_s if self._alive_s < 0 else self._started_s, now_s

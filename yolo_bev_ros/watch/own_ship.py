@@ -38,6 +38,10 @@ class OwnShip:
         self._heading: ShipHeading | None = None
         self._wind: Wind | None = None
         self._current: Current | None = None
+        self.set_weather(settings)
+
+    def set_weather(self, settings: SearchSettings) -> None:
+        """The wind and the current to use while her instruments give none."""
         self._given = Weather(
             None if settings.wind_speed_mps is None else Wind(0, settings.wind_from_deg or 0, settings.wind_speed_mps),
             None
