@@ -121,7 +121,7 @@ class Scene:
 
     def start(self):
         """A new watch, as after a restart."""
-        values = {"position.deck_height_m": 0, **self.settings}
+        values = {"position.deck_height_m": 0, "alerts.video_budget_mb": 0, **self.settings}
         settings = load_settings(None, {name: value for name, value in values.items() if value is not None})
         self.watch = Watch(settings, self.origin, self.detector)
         self.watch.add_listener(self.events.append)

@@ -35,6 +35,10 @@ def hover(_):
     return np.array((0.0, -40.0)), 0.0, -45.0
 
 
+def overhead(time_s):
+    return DRIFT_MPS * time_s + (20 * np.sin(time_s / 2), 9 * np.sin(time_s / 1.3)), 0.0, -90.0
+
+
 def rotation(yaw_deg, pitch_deg, roll_deg=0.0):
     return Rotation.from_euler("ZYX", (yaw_deg, pitch_deg, roll_deg), degrees=True)
 
@@ -85,19 +89,23 @@ def test_the_command_finds_six_degrees_of_yaw_three_of_pitch_and_the_delay_in_a_
     assert camera.delay_s == pytest.approx(0.6, abs=0.05) and result.exit_code == 0
 
 
-def test_a_track_narrows_the_errors_and_one_from_another_day_is_refused():
+def test_the_things_own_track_is_used_and_any_other_is_refused():
     flown, times_s = read(flight(seconds=50, seed=1, true=(-4, -2, 3, 0.2))), np.arange(-5.0, 60.0)
     places_deg = np.array([place(*(DRIFT_MPS * time_s + 1)) for time_s in times_s])
-    alone, tracked = find_trims(flown), find_trims(flown, GpsTrack("buoy", START_S + times_s, places_deg))
-    for without, found, true in zip(alone.estimates, tracked.estimates, (-4, -2, 3, 0.2), strict=True):
-        assert abs(found.value - true) < found.error_95
-        assert found.name != "camera.mount_yaw_deg" or found.error_95 < without.error_95
+    tracked = find_trims(flown, GpsTrack("buoy", START_S + times_s, places_deg))
+    for found, true in zip(tracked.estimates, (-4, -2, 3, 0.2), strict=True):
+        assert found.is_told and abs(found.value - true) < found.error_95
+    with pytest.raises(InputError, match="cannot tell"):
+        find_trims(flown, GpsTrack("boat", START_S + times_s, np.array([place(3 * each, 0) for each in times_s])))
     with pytest.raises(InputError, match="does not cover"):
         find_trims(flown, GpsTrack("buoy", START_S + times_s + 86_400, places_deg))
 
 
 def test_a_flight_that_cannot_tell_says_so():
-    assert not any(estimate.is_told for estimate in find_trims(read(flight(hover, 25))).estimates)
+    with pytest.raises(InputError, match="hover"):
+        find_trims(read(flight(hover, 25)))
+    yaw, _, roll, _ = find_trims(read(flight(overhead, 40))).estimates
+    assert not roll.is_told and abs(yaw.value - 6) < yaw.error_95
     with pytest.raises(InputError, match="fit one floating thing"):
         find_trims(read(flight(seconds=25, false_share=0.8)))
     with pytest.raises(InputError, match=r"0 pictures .* heading and tilt"):

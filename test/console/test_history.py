@@ -6,7 +6,7 @@ import json
 import gpxpy
 from console.officer import ask, downloaded, eventually
 from playwright.sync_api import expect
-from scripted import Thing, metres_between, place
+from scripted import Scene, Thing, metres_between, place
 
 from yolo_bev_ros.console.report import HAPPENINGS
 from yolo_bev_ros.records import AlertState, EventKind, LatLon
@@ -40,7 +40,9 @@ def test_the_history_outlasts_a_restart_and_is_printed_exported_and_reopened(sce
     expect(report.locator("header")).to_contain_text("<i>drone</i> · 2 alerts")
     expect(report.locator("h2")).to_contain_text(["TEST: drill. Not a real alert.", f"Alert {alert.id}: rescued"])
     real = report.locator("article").last
-    expect(real.locator("table:not(.notes) td:nth-child(2)")).to_have_text(["Alarm raised", "Acknowledged", "Closed: rescued"])
+    expect(real.locator("table:not(.notes) td:nth-child(2)")).to_have_text(
+        ["Alarm raised", "Acknowledged", "Closed: rescued"]
+    )
     expect(real.locator(".notes")).to_contain_text("Camera: watching")
     expect(real.locator("dl")).to_contain_text("54°00.005'N 007°00.000'E")
     expect(real.locator("img")).to_have_js_property("naturalWidth", 192)
@@ -92,3 +94,25 @@ def test_asking_for_what_is_not_there_gets_a_reason(scene, console):
     refusal = ask(console, f"/alerts/{alert.id}/plan.gpx?pattern=spiral")
     assert refusal.status == 400
     assert b"spiral" in refusal.data
+
+
+def test_an_alerts_video_plays_and_the_report_says_which_console_answered(serve, visit):
+    scene = Scene([Thing(0, 0)], {"alerts.video_budget_mb": 100}, rate_hz=5)
+    for _ in range(10):
+        scene.fly(0)
+        scene.watch.clip_recorder.flush()
+    console = serve(scene.watch)
+    page = visit(console.url)
+    page.get_by_role("button", name="Acknowledge").first.click()
+    page.locator("#show-history").click()
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Video").click()
+    player = opened.value
+    expect(player.locator("output")).to_contain_text("after the alarm")
+    player.get_by_label("Time").fill("0")
+    expect(player.locator("output")).to_contain_text("before the alarm")
+    expect(player.locator("img")).to_have_js_property("naturalWidth", 960)
+    player.get_by_label("Time").fill("9")
+    expect(player.locator("i")).to_be_visible()
+    assert "console at 127.0.0.1" in ask(console, "/report").data.decode()
+    assert ask(console, "/clips/nobody").status == ask(console, "/clips/frames/..%2Fincidents.sqlite3").status == 404

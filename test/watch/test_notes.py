@@ -23,7 +23,11 @@ def test_sources_versions_and_blind_times_outlast_a_restart_and_are_in_the_repor
     scene.start()
     notes = scene.watch.notes()
     commands = [(note.subject, note.text, note.source) for note in notes if note.kind == "command"]
-    assert commands == [(alert.id, "acknowledge", "<b>bridge"), ("", "go on standby", "API"), (alert.id, "close", "API")]
+    assert commands == [
+        (alert.id, "acknowledge", "<b>bridge"),
+        ("", "go on standby", "API"),
+        (alert.id, "close", "API"),
+    ]
     *_, blind, watching, standby = (note for note in notes if note.kind == "camera")
     assert blind.text.startswith("blind: no frames for") and 2 <= blind.time_s - cut_s <= 4
     assert (watching.text, standby.text) == ("watching", "on standby")

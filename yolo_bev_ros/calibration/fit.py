@@ -29,7 +29,13 @@ BOX_SIGMA_M = 0.2
 STRAY_M, STRAY_RATIO, LEAST_AGREEING = 3.0, 0.08, 0.6
 """A sighting that misses by this much, plus this share of its range, is of something else."""
 WORST_MISFIT = 2.5
+LEAST_MOTION_MPS = 2.0
+"""With less, the fit would take the instruments' own wander for the camera's movement."""
 LEAST_DOWN = 0.05
+ADVICE = (
+    "Fly towards the thing and away from it on all sides, with the camera about 45 degrees down, "
+    "and swing the camera from side to side while it is in view."
+)
 
 
 class Estimate(NamedTuple):
@@ -64,6 +70,8 @@ def find_trims(flight: Flight, track: GpsTrack | None = None) -> Trims:
             f"Keep other things out of view, and set camera.delay_s to within {DELAY_RANGE_S:.0f} s"
         )
     model.used[model.used] = agrees
+    if model.motion_mps(start) < LEAST_MOTION_MPS:
+        raise InputError(f"this flight cannot tell: it is a hover, or one steady pass. {ADVICE}")
     values, errors_95 = model.refine(start, model.prior_sigmas)
     if errors_95[ROLL] > WORST_ERRORS_95[ROLL]:
         # Looking steeply down, yaw and roll are nearly one turn, and the yaw can stand for both.
@@ -137,6 +145,11 @@ class _Model:
             )
         return fit.x, 1.96 * max(misfit, 1.0) * np.sqrt(np.diag(np.linalg.inv(fit.jac.T @ fit.jac)))
 
+    def motion_mps(self, values: FloatArray) -> float:
+        """How differently a wrong delay would move the sightings."""
+        later, earlier = (values + step_s * np.eye(len(values))[DELAY] for step_s in (0.25, -0.25))
+        return float(np.linalg.norm(np.std(self._misses_m(later) - self._misses_m(earlier), axis=0)) / 0.5)
+
     def scatter_m(self, values: FloatArray) -> float:
         """With those four settings alone, about the track or else about the steady drift that fits best."""
         misses_m = self._misses_m(np.concatenate((values[:4], np.zeros(6))))
@@ -175,7 +188,8 @@ class _Model:
         covariance_m2 = np.diag(np.repeat(pixel_m**2 + BOX_SIGMA_M**2, 2))
         for axis in np.eye(2):
             along = np.tile(axis, len(sea_m))
-            covariance_m2 += wander(along, *FIX_WANDER) * (1 + self._has_track) + wander(along, *WAVES)
+            # Twice: for the drone's fix, and for the logger's or else for a drift that is not quite steady.
+            covariance_m2 += 2 * wander(along, *FIX_WANDER) + wander(along, *WAVES)
         for index, error in ((YAW, AIM_WANDER), (PITCH, AIM_WANDER), (ROLL, AIM_WANDER), (HEIGHT, HEIGHT_WANDER)):
             nudged = values + 0.01 * np.eye(len(values))[index]
             covariance_m2 += wander((self._sea_m(nudged)[0] - sea_m).ravel() / 0.01, *error)

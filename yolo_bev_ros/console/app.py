@@ -6,8 +6,10 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from yolo_bev_ros.alerts.clip_folder import FRAME_NAME
 from yolo_bev_ros.console.access import Access, add_headers
 from yolo_bev_ros.console.cameras import CameraPictures
+from yolo_bev_ros.console.clips import Clips
 from yolo_bev_ros.console.commands import parse_command
 from yolo_bev_ros.console.downloads import Downloads
 from yolo_bev_ros.console.feed import Feed
@@ -26,6 +28,7 @@ def build_app(station: Station, access: Access) -> web.Application:
     cameras = CameraPictures(station)
     sockets = Sockets(feed, cameras.video_for, station.settings.max_clients)
     downloads, pictures, handlers = Downloads(station), Pictures(station.watch, feed), _Handlers(station, feed)
+    clips = Clips(station.watch)
     app = web.Application(middlewares=(access.guard, _explain_refusals), client_max_size=LARGEST_REQUEST_BYTES)
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(sockets.close)
@@ -43,6 +46,8 @@ def build_app(station: Station, access: Access) -> web.Application:
             web.get("/alerts/{id}/plan.{format:json|gpx|plan}", downloads.plan),
             web.get("/incidents.{format:geojson|gpx|csv}", downloads.incidents),
             web.get("/probability.geojson", downloads.probability),
+            web.get("/clips/{id}", clips.player),
+            web.get(f"/clips/frames/{{name:{FRAME_NAME}}}", clips.frame),
             web.get("/report", downloads.report),
             web.get(r"/tiles/{zoom:[12]?\d}/{column:\d{1,9}}/{row:\d{1,9}}", handlers.tile),
             web.static("/static", STATIC),

@@ -55,7 +55,14 @@ def report_page(station: Station, alerts: Sequence[Alert]) -> web.Response:
         {**_incident(watch, alert, downtime), "notes": _listed(_notes_of(alert, notes))} for alert in reversed(alerts)
     ]
     made = _utc(watch.situation().time_s)
-    return page("report.html", name=station.name, made=made, incidents=incidents, downtime=_spans(downtime), notes=_listed(notes))
+    return page(
+        "report.html",
+        name=station.name,
+        made=made,
+        incidents=incidents,
+        downtime=_spans(downtime),
+        notes=_listed(notes),
+    )
 
 
 def _incident(watch: Watch, alert: Alert, downtime: Downtime) -> views.View:

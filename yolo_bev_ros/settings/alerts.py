@@ -18,5 +18,7 @@ class AlertSettings(Section):
     """Until the drone is this far above the launch deck, or clear of the ship, people raise no alert. 0 is off."""
     standby: bool = False
     """Start in standby, in which people are shown but raise no alert."""
+    video_budget_mb: int = Field(2000, ge=0, le=10_000_000)
+    """The most disk that the alerts' video may take, beside the incident log; the oldest goes first. 0 keeps none."""
     log_file: Path | None = None
     """The incident log. Unset, it is in ~/.local/state/yolo_bev_ros, one for each namespace."""

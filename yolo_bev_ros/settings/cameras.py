@@ -18,6 +18,7 @@ SHIPS_OWN = (
     "inputs.button_topic",
     "alerts.standby",
     "alerts.log_file",
+    "alerts.video_budget_mb",
     "search.",
     "follower.",
 )

@@ -34,6 +34,7 @@ from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.own_ship import OwnShip
 from yolo_bev_ros.watch.rig import Rig
 from yolo_bev_ros.watch.thermal import ThermalView
+from yolo_bev_ros.watch.tilt_check import TiltCheck
 from yolo_bev_ros.watch.verification import CameraVerifier, VerifierWorker
 
 TYPICAL_SIZE_PX = (1920, 1080)
@@ -84,6 +85,7 @@ class CameraWatch:
         """Its stamps, less the steady clock."""
         self._detector, self._clock, self._ship, self._delay_s = detector, clock, ship, settings.camera.delay_s
         self._judge, self._launch_deck = PictureJudge(), LaunchDeck(settings.alerts.min_height_m)
+        self._tilt_check = TiltCheck(settings)
         verifier = getattr(detector, "verifier", None)
         self._verifier = CameraVerifier(verifier, verifier_worker) if verifier else None
         self._estimate: PoseEstimate | None = None
@@ -114,6 +116,7 @@ class CameraWatch:
         """Takes the delay and the trims from those settings."""
         self._delay_s = camera.delay_s
         self.poses.set_trims(camera)
+        self._tilt_check.set_trims(camera)
 
     def set_origin(self, origin: Origin) -> None:
         """Says what its pictures are from now on. No track passes from a replay into live pictures, or back."""
@@ -137,6 +140,8 @@ class CameraWatch:
 
     def detect(self, image: Image) -> tuple[Detections, str | None]:
         """Finds the boxes. If the model fails, there are none, and the second result says why."""
+        if self._estimate and not self._judge.repeated:
+            self._tilt_check.see(image, self._estimate.pose, self._time_s)
         try:
             found = self._detector.detect(image, self._follow_xyxy, self._step_s)
             found = self.thermal.person_sized(found, self._estimate.pose) if self._estimate else found
@@ -210,6 +215,7 @@ class CameraWatch:
             health.unplaced_check(cause) if cause else fix,
             *self.rig.checks(),
             *self.thermal.checks(),
+            *self._tilt_check.checks(),
         ]
         checks += [
             health.pose_check(estimate),

@@ -36,9 +36,9 @@ from yolo_bev_ros.records.search import SearchOrders
 from yolo_bev_ros.search.fall import TRACK_POINTS, datum_along
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.settings.adjustments import adjusted
-from yolo_bev_ros.watch.camera_notes import CameraNotes
 from yolo_bev_ros.watch import health
 from yolo_bev_ros.watch.camera import CameraWatch, FindsBoxes
+from yolo_bev_ros.watch.camera_notes import CameraNotes
 from yolo_bev_ros.watch.desk import AlertDesk
 from yolo_bev_ros.watch.detectors import detectors_for
 from yolo_bev_ros.watch.mask_file import MaskFile
@@ -216,6 +216,8 @@ class Watch(AlertDesk):
                 frame, detections, contact_ids, contacts, pose if estimate.located else None, model_fault, camera.id
             )
             self.latest_result = self.latest_results[camera.id] = result
+        if self.clip_recorder and camera.origin.is_logged:
+            self.clip_recorder.see(result, self._clock.now_s)
         return result
 
     def tick(self, clock_s: float, steady_s: float | None = None) -> None:
@@ -382,6 +384,7 @@ class Watch(AlertDesk):
         on_deck = any(camera.is_on_deck for camera in cameras)
         checks = [health.alerting_check(suppression.standby, on_deck, at_limit, len(suppression.zones))]
         checks.append(self._journal.check())
+        checks += self.clip_recorder.checks(self._clock.now_s) if self.clip_recorder else []
         if self._ship.was_ever_fixed:
             checks.append(health.ship_check(self._ship.silent_s(self._clock.now_s)))
         if len(register.possible) >= MAX_POSSIBLE_CONTACTS:

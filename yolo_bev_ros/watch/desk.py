@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 from yolo_bev_ros.alerts import commands
+from yolo_bev_ros.alerts.clip_folder import ClipFolder
 from yolo_bev_ros.alerts.clock import SteadyClock
 from yolo_bev_ros.alerts.incident_log import Run
 from yolo_bev_ros.alerts.journal import Journal, Listener, default_log_file
@@ -18,6 +19,7 @@ from yolo_bev_ros.geo.zones import ZoneShape, check_zones
 from yolo_bev_ros.records import Alert, AlertEvent, AlertSighting, AlertState, EventKind, Origin, Zone
 from yolo_bev_ros.records.notes import LogNote
 from yolo_bev_ros.settings import Settings
+from yolo_bev_ros.watch.clips import ClipRecorder
 from yolo_bev_ros.watch.command_source import COMMAND_SOURCE
 from yolo_bev_ros.watch.own_ship import OwnShip
 from yolo_bev_ros.watch.search_memory import SearchMemory
@@ -39,6 +41,9 @@ class AlertDesk:
         self._manager = AlertManager(self._register, settings.alerts.standby)
         self._log_file = log_file = (settings.alerts.log_file or default_log_file(name)).expanduser()
         self._journal = Journal(log_file if origin.is_logged else None)
+        self.clip_folder = ClipFolder(log_file, settings.alerts.video_budget_mb * 10**6)
+        keeps_video = origin.is_logged and settings.alerts.video_budget_mb and not settings.link.to_ship
+        self.clip_recorder = ClipRecorder(self.clip_folder) if keeps_video else None
         self._updated_s = self._alive_s = self._started_s = float("-inf")
         self._overdue: threading.Event | None = None
         with self._changing():
@@ -52,6 +57,8 @@ class AlertDesk:
             self._journal.store_search_note(self._search_memory.take_note(self._register, is_last=True))
             done = self._journal.close(self._register.take_entries(), self._this_run())
         self._wait_for(done)
+        if self.clip_recorder:
+            self.clip_recorder.close()
 
     def settle(self) -> None:
         """For when no more frames will come: contacts that were still gathering evidence become possible ones."""
@@ -205,6 +212,9 @@ class AlertDesk:
                 run = self._update_if_due()
                 if (entries := self._register.take_entries()) or run:
                     done = self._journal.publish(entries, run=run)
+                for event, *_ in entries:
+                    if self.clip_recorder and event.kind is EventKind.RAISED and event.alert.origin.is_logged:
+                        self.clip_recorder.keep(event.alert.id, self._clock.now_s)
         if done is None:
             return
         if is_command or not self._register.origin.is_logged:

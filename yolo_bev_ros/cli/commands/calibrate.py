@@ -13,11 +13,6 @@ from yolo_bev_ros.settings.cameras import PREFIX
 if TYPE_CHECKING:
     from yolo_bev_ros.calibration import Trims
 
-ADVICE = (
-    "Fly over it from four sides with the camera about 45 degrees down, passing it to the left and to the right, "
-    "and swing the camera from side to side while it is in view."
-)
-
 
 def calibrate(
     bag: Annotated[str, typer.Argument(help="A bag, or a video with telemetry, of passes over one floating thing.")],
@@ -66,6 +61,8 @@ def calibrate(
 
 def _print_trims(trims: "Trims", prefix: str) -> None:
     """As lines of a parameter file."""
+    from yolo_bev_ros.calibration.fit import ADVICE
+
     print(f"# {trims.sightings} sightings were used, and {trims.strays} left out as of something else.")
     for name, value, error_95, is_told in trims.estimates:
         if is_told:

@@ -19,6 +19,8 @@ function draw() {
     setText(row.querySelector("small"), `${alert.id} · ${alert.position?.text.join(" ") ?? "No position"}${alert.note && ` · ${alert.note}`}`);
     setText(row.querySelector("em"), alert.test);
     setAttribute(row.querySelector("a"), "href", `report?alert=${alert.id}`);
+    setAttribute(row.querySelector(".clip"), "href", `clips/${alert.id}`);
+    show(row.querySelector(".clip"), alert.state !== "dismissed");
     show(row.querySelector("em"), alert.test);
     show(row.querySelector("a"), alert.state !== "dismissed");
     show(row.querySelector("[value=pictures]"), alert.picture);
