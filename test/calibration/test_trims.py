@@ -52,7 +52,7 @@ def flight(path=passes, seconds=110, seed=0, true=TRUE, false_share=0.0):
         place_m, *aim_deg = path(time_s)
         yield Fix(START_S + time_s, *place(*(place_m + gps(time_s)[:2])))
         yield RelativeAltitude(START_S + time_s, float(HEIGHT_M + gps(time_s)[2]))
-        yield Attitude(START_S + time_s, *((*aim_deg, 0) + gimbal(time_s)).tolist())
+        yield Attitude(START_S + time_s, *np.add((*aim_deg, 0), gimbal(time_s)).tolist())
         if step % 6 == 0:
             place_m, yaw_deg, pitch_deg = path(exposed_s := time_s - true[3])
             east_m, north_m = DRIFT_MPS * exposed_s - place_m

@@ -31,7 +31,7 @@ def test_the_history_outlasts_a_restart_and_is_printed_exported_and_reopened(sce
     waypoints = gpxpy.parse(downloaded(page, page.locator("#history").get_by_text("GPX"))).waypoints
     assert [waypoint.name.startswith("TEST") for waypoint in waypoints] == [False, True]
     assert metres_between(LatLon(waypoints[0].latitude, waypoints[0].longitude), place(0, 10)) < 1
-    features = json.loads(downloaded(page, page.get_by_text("GeoJSON")))["features"]
+    features = json.loads(downloaded(page, page.get_by_text("GeoJSON", exact=True)))["features"]
     assert features[0]["properties"]["id"] == alert.id
 
     with page.expect_popup() as opened:

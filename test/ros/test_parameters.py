@@ -113,7 +113,8 @@ def test_wind_and_trims_are_changed_while_running_and_the_log_says_from_where(ha
 
     harness.start_node({"alerts.log_file": str(tmp_path / "log.sqlite3")})
     assert not change("search.wind_speed_mps", -3).successful and not change("camera.delay_s", "soon").successful
-    assert "until search.wind_from_deg" in change("search.wind_speed_mps", 8).reason
+    assert change("search.wind_speed_mps", 8).successful
+    harness.wait_for(lambda: "not used until both are set" in harness.log)
     assert change("search.wind_from_deg", 270.0).successful and change("camera.pitch_trim_deg", 3).successful
     assert values(harness, "search.wind_speed_mps", "camera.pitch_trim_deg", "camera.delay_s") == [8, 3, 0]
     harness.call("raise")

@@ -27,7 +27,9 @@ def accept_adjustments(node: Node, watch: Watch) -> None:
                 watch.adjust(changes)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        return SetParametersResult(successful=True, reason=waiting)
+        if waiting:
+            node.get_logger().warning(waiting)
+        return SetParametersResult(successful=True)
 
     node.add_on_set_parameters_callback(on_set)
 
@@ -40,5 +42,5 @@ def _complete_pairs(node: Node, watch: Watch, changes: dict[str, Any]) -> str:
         missing = [name for name in pair if values[name] in UNSET]
         adjusted(watch.settings, values | dict.fromkeys(missing, 0.0))  # refuses a wrong half at once
         changes.update(dict.fromkeys(pair) if missing else values)
-        note = f"not used until {missing[0]} is set too" if len(missing) == 1 else note
+        note = f"{' and '.join(pair)} are not used until both are set" if len(missing) == 1 else note
     return note
