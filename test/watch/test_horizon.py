@@ -1,5 +1,3 @@
-import json
-
 import cv2
 import numpy as np
 import pytest
@@ -37,8 +35,10 @@ def test_a_beach_is_no_horizon():
     assert not show(Scene(pitch_deg=-15, rate_hz=1), -8, 0, sky=(170, 200, 220))
 
 
-def test_no_horizon_is_found_in_real_frames_that_look_down(shared):
-    folder = shared / "data/frames/mobdrone"
-    images = json.loads((folder / "annotations.json").read_text())["images"][::8]
-    paths = [next(folder.rglob(image["file_name"].rpartition("/")[2])) for image in images]
-    assert paths and not any(horizon_tilt(cv2.imread(path), from_field_of_view(70, 640, 640), 40) for path in paths)
+def test_real_horizons_are_found_and_real_shores_are_not(shared):
+    def tilt(name):
+        image = cv2.imread(next(shared.glob(f"data/*/*/images/{name}.jpg")), cv2.IMREAD_REDUCED_COLOR_2)
+        return horizon_tilt(image, from_field_of_view(70, image.shape[1], image.shape[0]), 40)
+
+    assert tilt("8279-sky") == pytest.approx((18, 0.7), abs=0.5)
+    assert not any(map(tilt, ("3488-bright-horizon", "4382", "constance-horizon")))

@@ -13,6 +13,7 @@ COLUMNS, ROWS = 32, 270
 LEAST_STEP_LEVELS, MOST_SKY_STEP_RATIO = 10.0, 0.5
 LEAST_ON_LINE, LINE_WIDTH_ROWS = 0.75, 1.2
 LEAST_SKY_ROWS, EDGE_ROWS = 10, 4
+LAND_ROWS, MOST_SHORE_STEP_RATIO = 40, 0.25
 MOST_SKY_WARMTH_LEVELS = 5.0
 """Red less blue. Sand is as smooth and bright as the sky, but warmer."""
 
@@ -31,6 +32,9 @@ def horizon_tilt(image: Image, lens: Calibration, height_m: float) -> tuple[floa
     warmth = ((strips[..., 2] - strips[..., 0]) * in_sky).sum(axis=0) / np.maximum(in_sky.sum(axis=0), 1)
     is_clear = (steps > LEAST_STEP_LEVELS) & (rows > LEAST_SKY_ROWS) & (sky_steps < MOST_SKY_STEP_RATIO * steps)
     is_clear &= warmth < MOST_SKY_WARMTH_LEVELS
+    # A shore is a dark band, below which the water is brighter again.
+    below = np.minimum(rows + np.arange(LAND_ROWS)[:, None], ROWS - 1)
+    is_clear &= -darkening[below, columns].min(axis=0) / 2 < MOST_SHORE_STEP_RATIO * steps
     if is_clear.mean() < LEAST_ON_LINE:
         return None
     cell_px = np.array((lens.width_px / COLUMNS, lens.height_px / ROWS))
@@ -38,7 +42,7 @@ def horizon_tilt(image: Image, lens: Calibration, height_m: float) -> tuple[floa
     on_line = plane_xy[np.abs(_off_line(plane_xy)) < LINE_WIDTH_ROWS * cell_px[1] / lens.fy_px]
     if len(on_line) < LEAST_ON_LINE * COLUMNS:
         return None
-    slope, middle = np.polyfit(*on_line.T, 1).tolist()
+    slope, middle = np.polyfit(on_line[:, 0], on_line[:, 1], 1).tolist()
     below_axis_rad, dip_rad = math.atan(middle / math.hypot(1, slope)), math.sqrt(2 * max(height_m, 0) / WGS84.b)
     return math.degrees(below_axis_rad - dip_rad), -math.degrees(math.atan(slope))
 
