@@ -58,7 +58,7 @@ def beside_sky_and_hull(picture):
     ],
 )
 def test_a_warm_head_of_8_pixels_alerts_and_the_health_says_unproven(form, palette):
-    watch = watched(map(form, drawn(7, [HEAD])), palette)
+    watch = watched(map(form, drawn(9, [HEAD])), palette)
     (alert,) = watch.alerts()
     assert metres_between(alert.position, place(1.25, 0)) < 0.3
     situation = watch.situation()

@@ -22,7 +22,7 @@ SCALES = 4
 """Each halves the picture, so spots of 3 to about 40 pixels are found."""
 RING = np.pad(np.zeros((7, 7), np.uint8), 1, constant_values=1)
 CLUTTER_WINDOW_PX, LEAST_CLUTTER = 31, 1.5
-LEAST_SIGMAS = 3.0
+LEAST_SIGMAS = 4.0
 SCORE_AT_NO_CONTRAST, SCORE_PER_SIGMA, BEST_SCORE = 0.3, 0.05, 0.95
 """By the default alert settings, a spot of under 5 sigmas is faint and one of 10 is clear."""
 MOST_SPOTS = 100

@@ -14,6 +14,8 @@ class ThermalSettings(Section):
     """How a thermal camera shows warmth; raw 16-bit pictures are white_hot. none is an ordinary camera."""
     evidence_s: float = Field(2.0, gt=0, le=10)
     """How long a clear warm spot must last to alert, in place of alerts.evidence_s."""
+    lasting_s: float = Field(10.0, gt=0, le=120)
+    """How long a faint one must last, in place of alerts.lasting_s. Whitecaps look warm, and may follow each other."""
 
     @property
     def is_set(self) -> bool:

@@ -75,7 +75,7 @@ class CameraWatch:
         self.rig, self.thermal = Rig(settings), ThermalView(settings.thermal)
         self.id, self.origin, self.poses = camera_id, origin, self.rig.poses
         self.coverage = Coverage(settings, self.poses.at(0.0, *TYPICAL_SIZE_PX).pose)
-        slower = {"evidence_s": settings.thermal.evidence_s} if settings.thermal.is_set else {}
+        slower = settings.thermal.model_dump(exclude={"palette"}) if settings.thermal.is_set else {}
         self.tracker = Tracker(settings.alerts.model_copy(update=slower), camera_id, next_id)
         self.reports: list[ContactReport] = []
         self.deck: DeckView | None = None
