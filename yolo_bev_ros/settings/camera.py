@@ -4,7 +4,6 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from yolo_bev_ros.records.masks import parse_mask
 from yolo_bev_ros.settings.section import Section
 
 
@@ -29,5 +28,7 @@ class CameraSettings(Section):
     @field_validator("mask")
     @classmethod
     def _check_mask(cls, text: str) -> str:
+        from yolo_bev_ros.records.masks import parse_mask  # `records` loads NumPy, which --help should not wait for
+
         parse_mask(text)
         return text

@@ -134,7 +134,8 @@ def _litter(canvas: _Canvas, rng: Generator) -> None:
     """A sack or a tangle of net and floats, in the colours of clothes."""
     canvas.polygon(rng.normal(0, (0.35, 0.22), (7, 2)), pick(rng, CLOTHES))
     for x, y in rng.normal(0, 0.25, (rng.integers(1, 4), 2)):
-        canvas.oval(x, y, *rng.uniform(0.08, 0.25, 2), pick(rng, CLOTHES), rng.uniform(0.6, 1))
+        length_m, width_m = rng.uniform(0.08, 0.25, 2)
+        canvas.oval(x, y, length_m, width_m, pick(rng, CLOTHES), rng.uniform(0.6, 1))
 
 
 PAINTERS: dict[str, Callable[[_Canvas, Generator], None]] = {
