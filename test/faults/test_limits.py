@@ -16,7 +16,9 @@ SPARE_BYTES = 300 << 20
 def test_past_the_limits_on_contacts_and_alerts_it_says_so_and_drops_no_open_alert(harness, tmp_path):
     write_crowd_model(tmp_path / "crowd.onnx", side=35)
     detections, contacts, arrays = map(harness.listen, (Output.DETECTIONS, Output.CONTACTS, Output.ALERTS))
-    harness.start_node({"detection.model": str(tmp_path / "crowd.onnx"), "detection.search": "whole", "detection.verifier": False})
+    harness.start_node(
+        {"detection.model": str(tmp_path / "crowd.onnx"), "detection.search": "whole", "detection.verifier": False}
+    )
     harness.connect({"camera/image": IMAGE})
     node, random = psutil.Process(harness.process.pid), np.random.default_rng(0)
     resource.prlimit(node.pid, resource.RLIMIT_DATA, (node.memory_info().data + SPARE_BYTES,) * 2)

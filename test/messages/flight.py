@@ -58,7 +58,7 @@ def picture(flown_s, camera_to_ned=None, focal_px=FOCAL_PX):
     forward, right, down = rotation.inv().apply(sight_ned)
     centre = np.array((right, down)) * focal_px / forward + ((WIDTH_PX - 1) / 2, (HEIGHT_PX - 1) / 2)
     start = round(flown_s * 30) % WIDTH_PX
-    pixels = cv2.cvtColor(SEA[:, start : start + WIDTH_PX], cv2.COLOR_GRAY2BGR)
+    pixels = cv2.cvtColor(SEA[:, start : start + WIDTH_PX], cv2.COLOR_GRAY2BGR) + np.array((30, 10, 0), np.uint8)
     return cv2.circle(pixels, np.rint(centre * 16).astype(int).tolist(), 64, (0, 0, 255), cv2.FILLED, cv2.LINE_AA, 4)
 
 

@@ -22,7 +22,22 @@ from yolo_bev_ros.ros.harness import Inbox
 from yolo_bev_ros.ros.wire import qos, subscribe
 from yolo_bev_ros.sources.bags import open_bag
 
-FLIGHT = ("--story", "crowd", "--people", 3, "--debris", 0, "--seconds", 3, "--size", "960x540", "--fps", 10, "--seed", 2)
+FLIGHT = (
+    "--story",
+    "crowd",
+    "--people",
+    3,
+    "--debris",
+    0,
+    "--seconds",
+    3,
+    "--size",
+    "960x540",
+    "--fps",
+    10,
+    "--seed",
+    2,
+)
 
 
 @pytest.fixture(scope="module")
