@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from yolo_bev_ros.geo.drift import WANDER_M2PS
 from yolo_bev_ros.geo.projection import BIAS_MEMORY_S
 from yolo_bev_ros.records import FloatArray
+from yolo_bev_ros.tracking.viewpoint import Viewpoint
 
 PLACE, VELOCITY, BIAS = slice(0, 2), slice(2, 4), slice(4, None)
 MEMORY_S = np.array(list(BIAS_MEMORY_S.values()))
@@ -21,6 +22,7 @@ IDENTITY = np.eye(2)
 SWIMMER_SIGMA_MPS, SWIMMER_AGILITY_M2PS3 = 0.8, 0.001
 # Where the pose is not measured, the camera's own motion shows as the target's.
 CAMERA_SIGMA_MPS, CAMERA_AGILITY_M2PS3 = 6.0, 8.0
+FLIGHT_SIGMA_RATIO = 1.2
 UNTRUSTED_CARRY_RATIO = 0.35
 """Of the camera's doubtful motion in a step. A jump in telemetry thus stays inside the gate."""
 
@@ -31,13 +33,14 @@ class Filters:
     def __init__(self) -> None:
         self.means, self.covariances = np.empty((0, SIZE)), np.empty((0, SIZE, SIZE))
 
-    def start(self, planes_m: FloatArray, bias_m: FloatArray, noises_m: FloatArray, measured: bool) -> None:
+    def start(self, planes_m: FloatArray, bias_m: FloatArray, noises_m: FloatArray, view: Viewpoint) -> None:
         """Appends a filter for each row."""
+        flight_mps = max(CAMERA_SIGMA_MPS, FLIGHT_SIGMA_RATIO * view.estimate.speed_mps)
         means, roots = np.zeros((len(planes_m), SIZE)), np.tile(np.eye(SIZE), (len(planes_m), 1, 1))
         means[:, PLACE] = planes_m
         roots[:, PLACE, PLACE] *= noises_m[:, None, None]
         roots[:, PLACE, BIAS] = -bias_m
-        roots[:, VELOCITY, VELOCITY] *= SWIMMER_SIGMA_MPS if measured else CAMERA_SIGMA_MPS
+        roots[:, VELOCITY, VELOCITY] *= SWIMMER_SIGMA_MPS if view.is_measured else flight_mps
         self.means = np.concatenate((self.means, means))
         self.covariances = np.concatenate((self.covariances, roots @ _transposed(roots)))
 

@@ -55,7 +55,7 @@ class MotionModel:
             self.filters.predict(step_s, carries_m, view.is_measured)
         else:
             self.filters = Filters()
-            self.filters.start(here_m, bias_m, np.full(len(here_m), RESTART_SIGMA_M), view.is_measured)
+            self.filters.start(here_m, bias_m, np.full(len(here_m), RESTART_SIGMA_M), view)
         expected_m, expected_m2 = self.filters.expect(bias_m)
         # Damped least squares, since at the horizon a pixel up or down is no distance at all.
         m_per_px = np.stack((right_m - here_m, below_m - here_m), axis=1)

@@ -184,7 +184,7 @@ class Tracker:
         new = [column for column in unmatched if each[column].score >= least_score and not each[column].may_be_mark]
         self._make_room_for([each[column].score for column in new[MAX_TRACKS - len(self._tracks) :]])
         if new := new[: MAX_TRACKS - len(self._tracks)]:
-            self._motion.filters.start(*sightings.measurements(new), self._view.is_measured)
+            self._motion.filters.start(*sightings.measurements(new), self._view)
             self._tracks += [Track.starting_with(self._next_id(), each[column], frame) for column in new]
 
     def _make_room_for(self, scores: list[float]) -> None:
