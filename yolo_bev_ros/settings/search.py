@@ -1,13 +1,14 @@
 """Drift, and the search for someone out of sight."""
 
+from typing import Literal
+
 from pydantic import Field, model_validator
 
-from yolo_bev_ros.records.places import Pattern
 from yolo_bev_ros.settings.section import Section
 
 
 class SearchSettings(Section):
-    pattern: Pattern = "best_route"
+    pattern: Literal["best_route", "expanding_square", "sector"] = "best_route"
     """The route that finds the most in one battery, or a fixed pattern round the datum."""
     height_m: float | None = Field(None, ge=15, le=1000)
     """Above the sea, and never less than 15 m above the deck. Unset, it comes from the camera and the light."""
