@@ -24,7 +24,7 @@ from yolo_bev_ros.watch.camera import FindsBoxes
 VIDEO_FRAME_ID = "camera"
 SKIPPED = "a frame was skipped"
 LONGEST_WAIT_S = 0.07
-"""A decoded frame that has waited this long for the detector gives way to a newer one."""
+"""A decoded frame gives way to a newer one when it has waited this long for each camera that takes turns."""
 ANNOTATED_FORMS = {Output.ANNOTATED: image_message, Output.ANNOTATED_JPEG: jpeg_message}
 FRAME_OUTPUTS = (Output.DETECTIONS, Output.CONTACTS, *ANNOTATED_FORMS)
 
@@ -69,7 +69,7 @@ class FramePipeline:
         """Waiting spares the decoding of frames that would only be dropped."""
         self._detector.look_ahead(frame.image)
         self._detection.offer((frame, image_header))
-        self._detection.wait_until_taken(LONGEST_WAIT_S)
+        self._detection.wait_until_taken(LONGEST_WAIT_S * len(self._watch.camera_ids))
 
     def _detect(self, job: tuple[Frame, Message]) -> None:
         frame, image_header = job
