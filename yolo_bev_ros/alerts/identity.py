@@ -15,8 +15,8 @@ OUTAGE_S, FIRST_FRAMES_S = 45.0, 5.0
 """A restart or a loss of video may last this long, if the person was in view before and is there again at once."""
 OVERLAP_S = 0.15
 """Two things seen together for longer than this are two things."""
-KNOWN_DRIFT_SIGMA_MPS, UNKNOWN_DRIFT_S = 0.3, 5.0
-"""After this long, someone whose drift was not measured is known again only at the very same place."""
+KNOWN_DRIFT_SIGMA_M, UNKNOWN_DRIFT_S = 2.0, 5.0
+"""After this long, someone whose drift was not measured is known again only if they lay still and are still there."""
 HOVER_M, STILL_MPS, SAME_SIZE_RATIO = 3.0, 2.0, 1.5
 VIEW_CHANGE_RATIO, MOST_VIEW_CHANGE_M = 0.15, 1.5
 """Of how far the line of sight has moved over the sea: the error that no longer cancels."""
@@ -107,14 +107,14 @@ def _miss(earlier: Observation, later: Observation) -> float:
         return math.hypot(left + right, top + bottom) / 2 / size_px
     moved_m, slack_m = _movement_m(earlier, later)
     *drift_mps, sigma_mps = earlier.drift
-    if sigma_mps is not None and sigma_mps < KNOWN_DRIFT_SIGMA_MPS:
+    if sigma_mps is not None and sigma_mps * gap_s < KNOWN_DRIFT_SIGMA_M:
         moved_m -= np.multiply(drift_mps, gap_s)
     elif is_a_dive and not later.is_measured:
         if math.dist(earlier.apparent_mps, later.apparent_mps) * gap_s / 2 > BODY_M + later.noise_m:
             return math.inf  # the picture's motion changed meanwhile, at a moment that is not known
         moved_m -= np.add(earlier.apparent_mps, later.apparent_mps) * (gap_s / 2)
     elif gap_s > UNKNOWN_DRIFT_S:
-        return math.hypot(*moved_m) / reach_m(0.0, later.noise_m)
+        return max(math.hypot(*moved_m), math.hypot(*drift_mps) * gap_s) / reach_m(0.0, later.noise_m)
     return math.hypot(*moved_m) / (reach_m(gap_s, later.noise_m) + min(slack_m, MOST_VIEW_CHANGE_M))
 
 

@@ -13,7 +13,7 @@ GATE = 13.8
 """The squared Mahalanobis distance that holds 99.9% of true matches."""
 NEIGHBOURS = 6
 SUDDEN_GROWTH = 1.6
-FIRM_BONUS = 4.0
+FIRM_BONUS, HELD_BONUS = 4.0, GATE
 """An established track and a clear sighting each win a close contest."""
 SHIFT_AGREEMENT = 0.85
 """Less agreement may be some people going under as others come up."""
@@ -36,6 +36,8 @@ class Limits(NamedTuple):
     longest_doubtful_m: FloatArray
     reaches_m: FloatArray
     """The furthest from the expected place."""
+    is_held: NDArray[np.bool_]
+    """Whether it is confirmed and was seen in the last frame, so that a track which has been lost cannot outbid it."""
 
 
 def match(tracks: Side, sightings: Side, limits: Limits) -> list[tuple[int, int]]:
@@ -61,7 +63,9 @@ def match(tracks: Side, sightings: Side, limits: Limits) -> list[tuple[int, int]
     if len(pairs) == len(set(rows.tolist())) == len(set(columns.tolist())):  # nothing is contested
         return pairs
     firmness = tracks.is_firm[rows].astype(float) + is_firm[allowed]
-    pair_costs = distances[allowed] + np.log(determinants[allowed]) - FIRM_BONUS * firmness
+    pair_costs = (
+        distances[allowed] + np.log(determinants[allowed]) - FIRM_BONUS * firmness - HELD_BONUS * limits.is_held[rows]
+    )
     # Leaving a track unmatched costs 0, so two poor matches do not displace one good one.
     costs = np.zeros((len(tracks.planes_m), len(sightings.planes_m)))
     costs[rows, columns] = pair_costs - pair_costs.max() - 1
@@ -89,4 +93,4 @@ def unreported_shift_m(
     misses_m, hit = tree.query(expected_m + shifts_m[:, None])
     votes = [len(set(row[close])) for row, close in zip(hit, misses_m**2 < GATE * noise_m2 / 2, strict=True)]
     best = int(np.argmax(votes))
-    return shifts_m[best] if votes[best] >= max(kept + 2, voters.sum() / 2, SHIFT_AGREEMENT * possible) else None
+    return shifts_m[best] if votes[best] >= max(kept + 1, 2, voters.sum() / 2, SHIFT_AGREEMENT * possible) else None

@@ -34,10 +34,8 @@ def reaches_m(tracks: list[Track], expected: Expectation, is_measured: bool, usu
 def _after_a_gap_m(track: Track, expected: Expectation, row: int, is_measured: bool) -> float:
     seen = track.latest
     reckoned_m = math.hypot(*expected.velocities_mps[row]) * track.unseen_s
-    if is_measured:
-        is_lost = reckoned_m > MOST_RECKONED_M and track.is_confirmed
-    else:
-        is_lost = track.unseen_s > UNMEASURED_DIVE_S or not expected.in_picture[row]
+    is_lost = reckoned_m > MOST_RECKONED_M and track.is_confirmed
+    is_lost |= not is_measured and (track.unseen_s > UNMEASURED_DIVE_S or not expected.in_picture[row])
     turned_m = math.dist(expected.offsets_m[row], seen.offset_m)
     return (
         0.0

@@ -145,7 +145,8 @@ class Tracker:
             np.array([track.firm.length_m for track in tracks]),
         )
         reaches = reaches_m(tracks, expected, bool(self._view and self._view.is_measured), self.frame_rate.usual_step_s)
-        limits = Limits(np.array([track.longest_doubtful_m for track in tracks]), reaches)
+        is_held = np.array([track.is_confirmed and not track.missed_frames for track in tracks])
+        limits = Limits(np.array([track.longest_doubtful_m for track in tracks]), reaches, is_held)
         pairs = match(known, seen, limits)
         fresh = np.array([track.is_fresh for track in tracks])
         if (shift_m := unreported_shift_m(known, seen, fresh, pairs)) is not None:
