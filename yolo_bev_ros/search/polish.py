@@ -51,7 +51,8 @@ class _Legs:
         def distances_m(axes: Array) -> Array:
             drifted = axes * self.middles_s
             factors = axes.real, axes.imag, drifted.real, drifted.imag, -(self.middles_m * axes.conj()).real
-            return np.abs(np.array(factors, np.float32).T @ np.array(terms))
+            # Not a matrix product: BLAS would start threads for it, which fight the detector's and take 40 ms a call.
+            return np.abs(np.einsum("kl,kt->lt", np.array(factors, np.float32), np.array(terms, np.float32)))
 
         is_abreast = distances_m(self.headings) < (self.lengths_m[:, None] / 2 + self.edge_m).astype(np.float32)
         is_beside = distances_m(1j * self.headings) < self.flight.sweep_width_m / 2 + self.edge_m
