@@ -1,4 +1,4 @@
-# Any driver that publishes standard messages. docs/autopilots.md lists the topics.
+# Any driver that publishes standard messages. docs/drones.md lists the topics.
 /**:
   ros__parameters:
     inputs.autopilot: generic

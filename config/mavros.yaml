@@ -1,4 +1,4 @@
-# ArduPilot or PX4 through MAVROS. docs/autopilots.md lists the topics.
+# ArduPilot or PX4 through MAVROS. docs/drones.md lists the topics.
 /**:
   ros__parameters:
     inputs.autopilot: mavros

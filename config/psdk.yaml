@@ -1,4 +1,4 @@
-# A DJI aircraft through psdk_ros2. docs/autopilots.md lists the topics.
+# A DJI aircraft through psdk_ros2. docs/drones.md lists the topics.
 /**:
   ros__parameters:
     inputs.autopilot: psdk
