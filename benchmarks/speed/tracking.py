@@ -1,7 +1,7 @@
 """Tracking and projection
 
 `Watch.process` at 1080p30 with a scripted detector, a full pose, and a stored alert for each contact. The mean
-includes the update of every open alert once a second.
+includes the update of every open alert once a second. Alert video, which another thread encodes, is off.
 """
 
 import time
@@ -40,7 +40,9 @@ class Swimmers:
         for left, top, right, bottom in self._boxes_xyxy:
             self._images[:, top:bottom, left:right] = LIFE_JACKET_BGR
         self._found = Detections.empty()
-        self.watch = Watch(load_settings(None, {"alerts.log_file": log_file}), detector=self)
+        self.watch = Watch(
+            load_settings(None, {"alerts.log_file": log_file, "alerts.video_budget_mb": 0}), detector=self
+        )
         self.watch.feed(from_field_of_view(FOV_DEG, WIDTH_PX, HEIGHT_PX))
 
     def detect(self, image: Image, follow_xyxy: FloatArray, step_s: float) -> Detections:

@@ -127,9 +127,11 @@ class AlertRecord:
             return  # it was held up on the link from its camera
         self.latest, self.last_seen_s, self.confidence = seen, max(seen.time_s, self.last_seen_s), confidence
         self.camera_id, self.camera_bearing_deg, self.was_cut_off = seen.camera_id, seen.camera_bearing_deg, False
-        position = seen.position if len(self.views) == 1 else self._position_by_all(seen.time_s)
-        if seen.position and position and not self._knows_better(position, seen.time_s, weather):
+        position, best = seen.position, seen
+        if len(self.views) > 1:
+            position = self._position_by_all(seen.time_s)
             best = min(self._views_at(seen.time_s), key=lambda view: view.drift[2] or math.inf)
+        if seen.position and position and not self._knows_better(position, seen.time_s, weather):
             self.datum, self.anchor = Datum(seen.time_s, position, *best.drift), seen
             if self.note == HELD_NOTE:
                 self.note = ""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,28 +50,53 @@ class SeaPoints:
         return np.degrees(np.arctan2(*self.offsets_m.T)) % 360
 
 
-def project(pose: Pose, pixels_xy: FloatArray) -> SeaPoints:
-    """Pixel centres are whole numbers, as in OpenCV. With no heading, offsets are as if the camera faced north."""
+class _Rays(NamedTuple):
+    """Each pixel's ray. Level vectors are complex numbers, east + i north, which halves the array operations."""
+
+    rotation: FloatArray
+    off_axis: NDArray[np.complex128]
+    off_axis_down: FloatArray
+    lens_miss: FloatArray
+    on_sea: NDArray[np.bool_]
+    down: FloatArray
+    spread: NDArray[np.complex128]
+    secant_squared: FloatArray
+    offsets_m: NDArray[np.complex128]
+
+
+def _cast(pose: Pose, pixels_xy: FloatArray) -> _Rays:
     rotation = rotation_from_euler(pose.yaw_deg or 0.0, pose.pitch_deg, pose.roll_deg)
     plane_xy, lens_miss = undistort(pose.lens, pixels_xy)
-    # Level vectors are complex numbers, east + i north, which halves the array operations in every frame.
     (ahead_north, *across_north), (ahead_east, *across_east), (ahead_down, *across_down) = rotation.tolist()
     off_axis, off_axis_down = plane_xy @ list(map(complex, across_east, across_north)), plane_xy @ across_down
     rays, down = off_axis + complex(ahead_east, ahead_north), off_axis_down + ahead_down
 
     least_down = np.maximum(np.abs(rays), 1e-6) * math.tan(_min_depression_rad(pose))
     on_sea, down = down > least_down, np.maximum(down, least_down)
-    reach_m, spread = pose.height_m / down, rays / down
+    spread = rays / down
     secant_squared = np.abs(spread) ** 2 + 1
     offsets_m = spread * _drop_m(pose, secant_squared)
+    return _Rays(rotation, off_axis, off_axis_down, lens_miss, on_sea, down, spread, secant_squared, offsets_m)
 
+
+def offsets_of(pose: Pose, pixels_xy: FloatArray) -> FloatArray:
+    """As `project`, but only the offsets, which is much quicker."""
+    return _cast(pose, pixels_xy).offsets_m[:, None].view(float)
+
+
+def project(pose: Pose, pixels_xy: FloatArray) -> SeaPoints:
+    """Pixel centres are whole numbers, as in OpenCV. With no heading, offsets are as if the camera faced north."""
+    rotation, off_axis, off_axis_down, lens_miss, on_sea, down, spread, secant_squared, offsets_m = _cast(
+        pose, pixels_xy
+    )
+    reach_m = pose.height_m / down
     ahead = complex(*east_north(1.0, picture_heading_deg(rotation)))
     along = spread * ahead.conjugate()
     sideways, inwards = _turn_sigmas(math.radians(pose.yaw_sigma_deg))
     # A wrong height also scales the effect of a wrong tilt.
     tilt_m = math.radians(pose.tilt_sigma_deg) * math.hypot(pose.height_m, pose.height_sigma_m)
 
-    bias_m = np.empty((len(rays), len(BIAS_MEMORY_S)), complex)
+    bias_m = np.empty((len(down), len(BIAS_MEMORY_S)), complex)
     bias_m[:, :2] = pose.horizontal_sigma_m, 1j * pose.horizontal_sigma_m
     bias_m[:, 2:5] = offsets_m[:, None] * (pose.height_sigma_m / pose.height_m, -1j * sideways, inwards)
     bias_m[:, 5] = (ahead + spread * along.real) * tilt_m

@@ -51,7 +51,7 @@ class MotionModel:
         here_m, right_m, below_m = planes_m.reshape(3, -1, 2)
         bias_m, metres_per_px = points.bias_m[: len(here_m)], points.metres_per_px[: len(here_m)]
         if view.shares_basis_with(previous):
-            carries_m = self._doubtful_m(here_m - previous.look(old_xy)[0], metres_per_px, previous, view, step_s)
+            carries_m = self._doubtful_m(here_m - previous.places_m(old_xy), metres_per_px, previous, view, step_s)
             self.filters.predict(step_s, carries_m, view.is_measured)
         else:
             self.filters = Filters()

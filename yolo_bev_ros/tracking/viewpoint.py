@@ -7,7 +7,7 @@ import numpy as np
 
 from yolo_bev_ros.geo.earth import offset_m
 from yolo_bev_ros.geo.pose import PoseEstimate
-from yolo_bev_ros.geo.projection import SeaPoints, project
+from yolo_bev_ros.geo.projection import SeaPoints, offsets_of, project
 from yolo_bev_ros.records import FloatArray, LatLon, Pose
 from yolo_bev_ros.tracking.marks import FASTEST_DRIFT_MPS
 
@@ -55,7 +55,7 @@ class Viewpoint:
         """Whether the telemetry says that the sea is passing through the picture."""
         return self.estimate.speed_mps > FASTEST_DRIFT_MPS or any(self.pose.turn_deg)
 
-    @property
+    @cached_property
     def basis(self) -> str:
         """It changes when a source of telemetry comes or goes, which makes places in the plane jump."""
         estimate, pose = self.estimate, self.pose
@@ -80,6 +80,10 @@ class Viewpoint:
         if not self.is_over_the_sea:
             points.bias_m[:] = 0  # the pose's errors are the same from one frame to the next
         return self.plane_origin_m + points.offsets_m, points
+
+    def places_m(self, centres_xy: FloatArray) -> FloatArray:
+        """As `look`, for a caller who needs no errors."""
+        return self.plane_origin_m + offsets_of(self._plane_pose, centres_xy - 0.5)
 
     def on_the_sea(self, centres_xy: FloatArray, in_plane: SeaPoints) -> SeaPoints:
         """The same centres by the pose itself, for positions."""

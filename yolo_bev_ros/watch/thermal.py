@@ -1,5 +1,6 @@
 """What the watch does differently for a thermal camera."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from yolo_bev_ros.settings.thermal import ThermalSettings
 PERSON_M = (0.1, 3.0)
 """From a part of a head to a whole body with its warmed water."""
 GREY_SAMPLES, MOST_GREY_SPREAD = 24, 1
+GREY_CHECK_EVERY_S = 1.0
 UNPROVEN = Check("thermal", Level.WARN, "unproven: it has been tried only on drawn pictures, never on people in water")
 NO_COLOUR = Check(
     "thermal",
@@ -25,13 +27,14 @@ class ThermalView:
     """Stretches a thermal camera's pictures, and keeps the warm spots of a person's size. It leaves others alone."""
 
     def __init__(self, settings: ThermalSettings) -> None:
-        self._settings, self._is_grey = settings, False
+        self._settings, self._is_grey, self._judged_s = settings, False, math.inf
 
     def prepare(self, frame: Frame) -> Frame:
         """The frame as it is searched and shown."""
         if self._settings.is_set:
             return replace(frame, image=stretched(frame.image, self._settings.palette == "black_hot"))
-        self._is_grey = _is_grey(frame.image)
+        if abs(frame.time_s - self._judged_s) >= GREY_CHECK_EVERY_S:
+            self._judged_s, self._is_grey = frame.time_s, _is_grey(frame.image)
         return frame
 
     def person_sized(self, found: Detections, pose: Pose) -> Detections:
