@@ -15,7 +15,9 @@ def simulate(
     out: Annotated[Path, typer.Option(help="The bag's folder, which must be new.")],
     seed: Annotated[int, typer.Option(help="The same seed gives the same flight.")] = 0,
     seconds: Annotated[float | None, typer.Option(help="Unset, as long as the story needs.")] = None,
-    story: Annotated[str, typer.Option(help="overboard, drop, search, crowd, passes or revisit.")] = "overboard",
+    story: Annotated[
+        str, typer.Option(help="overboard, drop, search, crowd, passes, revisit or missing.")
+    ] = "overboard",
     people: Annotated[int, typer.Option(help="0 for an empty sea.")] = 1,
     debris: Annotated[int, typer.Option(help="Pieces along the whole flight.")] = 3,
     clutter: Annotated[int | None, typer.Option(help="Birds, weed and litter. Unset, as many as --debris.")] = None,
