@@ -65,7 +65,7 @@ def stored_events(log_file):
 
 
 def raised_spots(log_file):
-    """Where each alert began. Later it may move to a newcomer, who is taken for the one who has gone from sight."""
+    """Where each alert began."""
     with closing(IncidentLog(log_file, read_only=True)) as log:
         events = [event for entry in log.latest() for event in log.history(entry.event.alert.id)]
         assert not log.damaged_rows
@@ -116,7 +116,7 @@ def test_every_alert_that_was_published_is_there_after_a_kill_and_none_is_double
             stored = Counter(stored_events(log_file))
             assert not heard - stored
             assert {count for (_, kind), count in stored.items() if kind in ("raised", "closed")} == {1}
-            assert all(stored[each, "acknowledged"] <= 1 + stored[each, "resighted"] for each, _ in stored)
+            assert all(stored[each, "acknowledged"] <= 1 for each, _ in stored)
             expected = {alert_id for alert_id, _ in heard if (alert_id, "closed") not in stored}
             harness.wait_for(lambda expected=expected: expected <= {alert.id for alert in drone.arrays[-1].alerts})
             assert len(restored) == len(set(restored))
