@@ -29,9 +29,9 @@ PERSON_EVERY_S, CLOSED_AFTER_S, NEAR_M = 600, 1200, 3.0
 
 
 class Soak:
-    def __init__(self, fps: int, log_file: Path) -> None:
+    def __init__(self, fps: int, log_file: Path, seed: int = 0) -> None:
         self.scene = scene = Scene(settings={"alerts.log_file": log_file}, noise=1, rate_hz=fps, ship_m=(0, -200))
-        scene.flushes = False
+        scene.flushes, scene.random = False, np.random.default_rng(seed)
         self.counts: Counter[str] = Counter()
         self.frame_cpu_s: list[float] = []
         self._person, self._whitecaps = Thing(0, 1000), dict[float, Thing]()
@@ -95,9 +95,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=int, default=12)
     parser.add_argument("--fps", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        soak = Soak(options.fps, Path(folder) / "incidents.sqlite3")
+        soak = Soak(options.fps, Path(folder) / "incidents.sqlite3", options.seed)
         print("hour  memory MB  CPU ms a frame, median and 99%  log MB  searched outlines")
         for hour in range(options.hours):
             for second in range(3600 * hour, 3600 * (hour + 1)):

@@ -37,7 +37,7 @@ def with_a_possible_contact():
 @pytest.mark.parametrize("rate_hz", [2, 10])
 def test_the_evidence_for_a_faint_person_outlives_their_dives(up_s, under_s, rate_hz):
     scene = scene_of(rate_hz=rate_hz, noise=0.5)
-    for _ in range(7):
+    for _ in range(9 if rate_hz < 5 else 6):
         for things, seconds in (([Thing(5, 3, score=0.5)], up_s), ([], under_s)):
             scene.things = things
             scene.fly(seconds)

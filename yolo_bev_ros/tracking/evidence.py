@@ -9,7 +9,7 @@ from yolo_bev_ros.tracking.scores import MAX_DOUBT
 from yolo_bev_ros.tracking.sightings import Sighting
 
 MIN_CLEAR_SIGHTINGS = 3
-MOST_CLEAR_STEP_S, MOST_LASTING_STEP_S = 0.15, 1.0
+MOST_CLEAR_STEP_S, MOST_LASTING_STEP_S = 0.15, 0.4
 """What one frame can add. A frame says nothing of the time before it, however long that was."""
 DIVE_DOUBT = 0.25
 """What a second under water takes from a track's time of lasting."""
