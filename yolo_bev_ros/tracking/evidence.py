@@ -9,8 +9,10 @@ from yolo_bev_ros.tracking.scores import MAX_DOUBT
 from yolo_bev_ros.tracking.sightings import Sighting
 
 MIN_CLEAR_SIGHTINGS = 3
-MOST_CLEAR_STEP_S, MOST_LASTING_STEP_S = 0.15, 0.4
+MOST_CLEAR_STEP_S, MOST_LASTING_STEP_S = 0.15, 1.0
 """What one frame can add. A frame says nothing of the time before it, however long that was."""
+LASTING_FRAME_S, MOST_LASTING_RATIO = 0.4, 1.8
+"""With frames further apart than this, a thing must last longer: two whitecaps in a row would pass for one."""
 DIVE_DOUBT = 0.25
 """What a second under water takes from a track's time of lasting."""
 POSSIBLE_CLEAR_RATIO, POSSIBLE_LASTING_RATIO = 0.5, 0.7
@@ -81,12 +83,13 @@ class Evidence:
         is_enough = self.clear_s + ROUNDING_S >= settings.evidence_s and self.clear_sightings >= MIN_CLEAR_SIGHTINGS
         if is_enough and by_chance_per_h < ALERTS_BY_CHANCE_PER_H:
             return TrackState.CLEAR
-        if self.lasting_s + ROUNDING_S >= settings.lasting_s:
+        needed_s = settings.lasting_s * _within(frame.step_s / LASTING_FRAME_S, 1.0, MOST_LASTING_RATIO)
+        if self.lasting_s + ROUNDING_S >= needed_s:
             return TrackState.LASTING
         is_part_way = max(self.clear_s, self.in_favour_s) + ROUNDING_S >= POSSIBLE_CLEAR_RATIO * settings.evidence_s
         if is_part_way and by_chance_per_h < POSSIBLES_BY_CHANCE_PER_H:
             return TrackState.POSSIBLE
-        is_lasting = self.lasting_s >= POSSIBLE_LASTING_RATIO * settings.lasting_s
+        is_lasting = self.lasting_s >= POSSIBLE_LASTING_RATIO * needed_s
         return TrackState.POSSIBLE if is_lasting else TrackState.TENTATIVE
 
     def is_unanswered_glimpse(self, frame: FrameContext) -> bool:
