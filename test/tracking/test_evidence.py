@@ -37,7 +37,7 @@ def with_a_possible_contact():
 @pytest.mark.parametrize("rate_hz", [2, 10])
 def test_the_evidence_for_a_faint_person_outlives_their_dives(up_s, under_s, rate_hz):
     scene = scene_of(rate_hz=rate_hz, noise=0.5)
-    for _ in range(9 if rate_hz < 5 else 6):
+    for _ in range(7):
         for things, seconds in (([Thing(5, 3, score=0.5)], up_s), ([], under_s)):
             scene.things = things
             scene.fly(seconds)
@@ -169,3 +169,13 @@ def test_a_person_whom_the_drone_follows_in_a_tideway_is_no_mark():
     scene.fly(10)
     (alert,) = scene.alerts
     assert alert.in_view
+
+
+def test_where_whitecaps_last_long_two_in_a_row_are_no_person_but_a_faint_person_still_is():
+    scene = scene_of(rate_hz=5)
+    for things, seconds in (([Thing(-9, 0, 0.5)], 5), ([], 6), ([Thing(9, 0, 0.5)], 3.5), ([Thing(9.5, 0, 0.5)], 3.5)):
+        scene.things = things
+        scene.fly(seconds)
+    assert not scene.alerts
+    scene.fly(1.5)
+    assert len(scene.alerts) == 1

@@ -11,8 +11,8 @@ from yolo_bev_ros.tracking.sightings import Sighting
 MIN_CLEAR_SIGHTINGS = 3
 MOST_CLEAR_STEP_S, MOST_LASTING_STEP_S = 0.15, 1.0
 """What one frame can add. A frame says nothing of the time before it, however long that was."""
-LASTING_FRAME_S, MOST_LASTING_RATIO = 0.4, 1.8
-"""With frames further apart than this, a thing must last longer: two whitecaps in a row would pass for one."""
+WHITECAP_MARGIN, MOST_LASTING_RATIO = 1.6, 1.8
+"""Where whitecaps last long, two in a row would pass for a person, so a person must outlast them by this margin."""
 DIVE_DOUBT = 0.25
 """What a second under water takes from a track's time of lasting."""
 POSSIBLE_CLEAR_RATIO, POSSIBLE_LASTING_RATIO = 0.5, 0.7
@@ -33,6 +33,8 @@ class FrameContext(NamedTuple):
     glints_per_h: float
     glints_per_px2: float
     """In one frame."""
+    whitecap_s: float
+    """About the longest that anything has lately lasted and then come to nothing."""
 
 
 @dataclass(slots=True)
@@ -43,6 +45,7 @@ class Evidence:
     in_favour_s: float = 0.0
     """All that clear sightings have added, with nothing taken off for the doubtful ones between them."""
     lasting_s: float = 0.0
+    most_lasting_s: float = 0.0
     clear_sightings: int = 0
     chance_ratio: float = 1.0
     """The share of glints that would be followed, by chance, by clear sightings like those of this track."""
@@ -61,6 +64,8 @@ class Evidence:
         # It has lasted through this step only if it was there at both ends; scattered glints never are.
         gain_s = (0.0 if was_missed else step_s) if sighting.is_plausible else -MAX_DOUBT * step_s
         self.lasting_s = _within(self.lasting_s + gain_s, 0.0, 2 * frame.settings.lasting_s)
+        if self.lasting_s > self.most_lasting_s:
+            self.most_lasting_s = self.lasting_s
         if not sighting.is_clear:
             self._note_unclear_frame()
             return
@@ -83,13 +88,15 @@ class Evidence:
         is_enough = self.clear_s + ROUNDING_S >= settings.evidence_s and self.clear_sightings >= MIN_CLEAR_SIGHTINGS
         if is_enough and by_chance_per_h < ALERTS_BY_CHANCE_PER_H:
             return TrackState.CLEAR
-        needed_s = settings.lasting_s * _within(frame.step_s / LASTING_FRAME_S, 1.0, MOST_LASTING_RATIO)
+        needed_s = _within(
+            WHITECAP_MARGIN * frame.whitecap_s, settings.lasting_s, MOST_LASTING_RATIO * settings.lasting_s
+        )
         if self.lasting_s + ROUNDING_S >= needed_s:
             return TrackState.LASTING
         is_part_way = max(self.clear_s, self.in_favour_s) + ROUNDING_S >= POSSIBLE_CLEAR_RATIO * settings.evidence_s
         if is_part_way and by_chance_per_h < POSSIBLES_BY_CHANCE_PER_H:
             return TrackState.POSSIBLE
-        is_lasting = self.lasting_s >= POSSIBLE_LASTING_RATIO * needed_s
+        is_lasting = self.lasting_s >= POSSIBLE_LASTING_RATIO * settings.lasting_s
         return TrackState.POSSIBLE if is_lasting else TrackState.TENTATIVE
 
     def is_unanswered_glimpse(self, frame: FrameContext) -> bool:

@@ -1,4 +1,4 @@
-"""How fast one camera's frames come, and how often its sea glints."""
+"""How fast one camera's frames come, how often its sea glints, and how long its whitecaps last."""
 
 import math
 from collections import deque
@@ -9,6 +9,7 @@ import numpy as np
 GLINT_MEMORIES_S = (4.0, 120.0)
 """The short one catches a patch of glitter as the camera flies into it."""
 PLACES_KEPT, LEAST_PATCH_RATIO = 24, 0.05
+WHITECAP_MEMORY_S = 1200.0
 QUIET_GLINTS_PER_S = 0.002
 
 
@@ -50,3 +51,14 @@ class GlintRate:
             self._counts[memory_s] = counted * retained + glints, watched_s * retained + step_s
         rates = (counted / max(watched_s, 1.0) for counted, watched_s in self._counts.values())
         self.per_s = max(*rates, QUIET_GLINTS_PER_S)
+
+
+class WhitecapLife:
+    """The longest that a track has lately lasted before it ended unconfirmed. The record fades with time."""
+
+    def __init__(self) -> None:
+        self.longest_s = 0.0
+
+    def add(self, lasted_s: list[float], step_s: float) -> None:
+        """Takes the tracks that ended with one frame."""
+        self.longest_s = max([self.longest_s * math.exp(-step_s / WHITECAP_MEMORY_S), *lasted_s])

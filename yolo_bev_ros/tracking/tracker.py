@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import compress
 from operator import attrgetter
 
 import numpy as np
@@ -15,7 +16,7 @@ from yolo_bev_ros.tracking.evidence import FrameContext
 from yolo_bev_ros.tracking.kalman import IDENTITY
 from yolo_bev_ros.tracking.marks import FixedMarks
 from yolo_bev_ros.tracking.motion import Expectation, MotionModel
-from yolo_bev_ros.tracking.rates import FrameRate, GlintRate
+from yolo_bev_ros.tracking.rates import FrameRate, GlintRate, WhitecapLife
 from yolo_bev_ros.tracking.reach import reaches_m
 from yolo_bev_ros.tracking.reports import reports_of
 from yolo_bev_ros.tracking.scores import FAINT_MARGIN
@@ -39,6 +40,7 @@ class Tracker:
         self._settings, self._camera_id, self._next_id = settings, camera_id, next_id
         self._tracks: list[Track] = []
         self._motion, self._marks, self._glints = MotionModel(), FixedMarks(), GlintRate()
+        self._whitecaps = WhitecapLife()
         self._view: Viewpoint | None = None
         self._expected: Expectation | None = None
         self._step_s, self._foam_unchecked_s = 0.0, math.inf
@@ -116,13 +118,16 @@ class Tracker:
         usual_s, glints_per_s = self.frame_rate.usual_step_s, self._glints.per_s
         step_s = min(self._step_s, STALL_RATIO * usual_s)
         per_px2 = glints_per_s * usual_s / self._glints.area_px2(math.prod(self._view.size_px))
-        return FrameContext(self._settings, step_s, 3600 * glints_per_s, per_px2)
+        return FrameContext(self._settings, step_s, 3600 * glints_per_s, per_px2, self._whitecaps.longest_s)
 
     def _age_tracks(self, step_s: float) -> None:
         self._foam_unchecked_s += step_s
         for track in self._tracks:
             track.unseen_s += step_s
-        self._drop([track.has_lapsed for track in self._tracks])
+        lapsed = [track.has_lapsed for track in self._tracks]
+        ended = compress(self._tracks, lapsed)
+        self._whitecaps.add([track.evidence.most_lasting_s for track in ended if not track.is_confirmed], step_s)
+        self._drop(lapsed)
 
     def _settled_xyxy(self) -> FloatArray:
         """Where this frame can do without the check for foam, which is the dearest step in a crowd."""
