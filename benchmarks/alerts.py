@@ -1,6 +1,6 @@
 """Alerting in the simulator, with the shipped model and default thresholds. All its figures are simulated.
 
-python -m benchmarks.alerts drops|rescues|empty|revisits [--runs N] [--first-seed N] [--fps F] [--bare]
+python -m benchmarks.alerts drops|rescues|empty|debris|revisits [--runs N] [--first-seed N] [--fps F] [--bare]
 """
 
 import argparse
@@ -21,7 +21,7 @@ from yolo_bev_ros.watch import Watch
 
 LEAST_DROP_S, LONGEST_DROP_S = 5.0, 15.0
 """A drop ends early once its person has had an alert for two seconds."""
-RUNS = {"drops": 100, "rescues": 10, "empty": 20, "revisits": 40}
+RUNS = {"drops": 100, "rescues": 10, "empty": 20, "debris": 20, "revisits": 40}
 EMPTY_SEA_S = 30.0
 UNSEEN_S = 600.0
 
@@ -117,7 +117,8 @@ def main() -> None:
     elif options.trial == "rescues":
         score([Scenario(seed, Story.OVERBOARD, **cast) for seed in seeds], settings, detector, options.bare)
     else:
-        empty = {"seconds": EMPTY_SEA_S, "people": 0, "debris": 0, "fps": options.fps}
+        afloat = cast if options.trial == "debris" else {"debris": 0, "fps": options.fps}
+        empty = {"seconds": EMPTY_SEA_S, "people": 0, **afloat}
         score([Scenario(seed, Story.SEARCH, **empty) for seed in seeds], settings, detector, options.bare)
 
 

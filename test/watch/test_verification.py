@@ -75,6 +75,13 @@ def test_a_faint_person_whom_it_is_sure_of_need_not_outlast_a_whitecap():
     assert frames_until_alert(scene_with(None, Thing(0, 0, 0.45))) > 50
 
 
+def test_a_faint_person_whom_it_only_believes_alerts_later_in_proportion():
+    sure, believed = (
+        frames_until_alert(scene_with(ScriptedVerifier(each), Thing(0, 0, 0.45))) for each in (PERSON, 0.65)
+    )
+    assert sure < believed < 25
+
+
 def test_live_frames_and_a_clear_contact_do_not_wait_for_a_verifier_that_hangs():
     (verifier := ScriptedVerifier(NOBODY)).may_answer.clear()
     scene = scene_with(verifier, Thing(0, 0), origin=Origin.LIVE)

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from yolo_bev_ros.detection.usage_statistics import switch_off_usage_statistics
 from yolo_bev_ros.model.lookout import Lookout
-from yolo_bev_ros.model.rounding import round_weights
+from yolo_bev_ros.model.rounding import DAMPING, round_weights
 from yolo_bev_ros.records import Image
 
 BYTE_SCALE = 2.0**-8  # any but 1, which OpenVINO optimises away before it sees that the input is quantised
@@ -41,10 +41,10 @@ def with_even_channels(lookout: Lookout, samples: Sequence[Image]) -> Lookout:
     return lookout
 
 
-def quantised(graph: onnx.ModelProto, samples: Sequence[Image]) -> onnx.ModelProto:
+def quantised(graph: onnx.ModelProto, samples: Sequence[Image], damping: float = DAMPING) -> onnx.ModelProto:
     """A graph with QuantizeLinear and DequantizeLinear nodes, calibrated on images of one shape."""
     result = _with_quantisers(graph, samples)
-    _replace_weights(result, graph, _input_moments(graph, samples))
+    _replace_weights(result, graph, _input_moments(graph, samples), damping)
     _read_bytes_as_they_are(result)
     return result
 
@@ -101,7 +101,9 @@ def _input_moments(graph: onnx.ModelProto, samples: Sequence[Image]) -> dict[str
     return moments
 
 
-def _replace_weights(graph: onnx.ModelProto, original: onnx.ModelProto, moments: dict[str, Tensor]) -> None:
+def _replace_weights(
+    graph: onnx.ModelProto, original: onnx.ModelProto, moments: dict[str, Tensor], damping: float
+) -> None:
     constants = {constant.name: constant for constant in original.graph.initializer}
     exact = {node.name: numpy_helper.to_array(constants[node.input[1]]) for node in _convolutions(original)}
     makers = {output: node for node in graph.graph.node for output in node.output}
@@ -109,7 +111,7 @@ def _replace_weights(graph: onnx.ModelProto, original: onnx.ModelProto, moments:
         if node.input[1] not in makers:  # NNCF left it in floating point
             continue
         weights = exact[node.name]
-        whole, scales = round_weights(torch.tensor(weights).flatten(1), moments.get(node.name))
+        whole, scales = round_weights(torch.tensor(weights).flatten(1), moments.get(node.name), damping)
         whole_name, scales_name = makers[node.input[1]].input[:2]
         _set_constant(graph, whole_name, whole.numpy().reshape(weights.shape).astype(np.int8))
         _set_constant(graph, scales_name, scales.numpy().astype(np.float32))

@@ -7,7 +7,9 @@ from yolo_bev_ros.tracking.scores import CLEAR_MARGIN
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.1, 3.2
 REMEMBERED_READINGS = 4
-VOUCHING_READINGS = 2
+VOUCHING_MARGIN = 0.1
+"""A mean this far above the neutral score is full evidence."""
+SURE_READINGS = 2
 LAPSES_AFTER_S = 5.0
 """How long past due a doubt still holds. A verifier that has failed, or cannot keep up, must not hold anyone back."""
 
@@ -38,6 +40,10 @@ class Opinion:
         """Whether the track should stay a possible contact, however much other evidence it has."""
         return self.score < neutral_score and time_s < self.due_s + LAPSES_AFTER_S
 
-    def vouches(self, neutral_score: float) -> bool:
-        """Whether the track's faint sightings may count as clear ones."""
-        return self.readings >= VOUCHING_READINGS and self.score >= neutral_score + CLEAR_MARGIN
+    def weight(self, neutral_score: float) -> float:
+        """The seconds of evidence that it vouches for in each second, however faint the track's sightings are."""
+        return min(max(self.score - neutral_score, 0.0) / VOUCHING_MARGIN, 1.0)
+
+    def is_sure(self, neutral_score: float) -> bool:
+        """Whether it may vouch even for what holds nothing but water and white."""
+        return self.readings >= SURE_READINGS and self.score >= neutral_score + CLEAR_MARGIN

@@ -18,6 +18,8 @@ MAX_DOUBTFUL_GROWTH = 2.5
 FOLLOWED_CONFIDENCE = 0.72
 """Few whitecaps score this, so following those that do costs little."""
 CONFIDENCE_SMOOTHING_S = 0.5
+SMALLEST_VOUCHED_PX = 14
+"""To the verifier, any smaller speck on the water may be a head."""
 
 
 @dataclass(eq=False, slots=True)
@@ -115,8 +117,8 @@ class Track:
                 self.chip_time_s = -math.inf
         if not self.is_fresh:
             self.opinion.ask_again(sighting.time_s)
-        if sighting.is_plausible and not self.is_confirmed and self.opinion.vouches(frame.settings.neutral_score):
-            sighting.weight, sighting.is_clear = 1.0, True
+        if sighting.is_person and not self.is_confirmed:
+            self._vouch_for(sighting, frame)
         self.latest, self.box_xyxy, self.missed_frames, self.unseen_s = sighting, sighting.box_xyxy, 0, 0.0
         if sighting.may_be_mark:
             self.verdict = TrackState.TENTATIVE
@@ -138,6 +140,14 @@ class Track:
         if is_in_picture:
             self.evidence.add_miss(frame)
             self._judge(frame)
+
+    def _vouch_for(self, sighting: Sighting, frame: FrameContext) -> None:
+        neutral_score = frame.settings.neutral_score
+        weight = self.opinion.weight(neutral_score)
+        if weight <= max(sighting.weight, 0.0) or (sighting.is_foam and not self.opinion.is_sure(neutral_score)):
+            return
+        if sighting.length_m >= SMALLEST_VOUCHED_PX * sighting.metres_per_px:
+            sighting.weight, sighting.is_clear, sighting.is_plausible = weight, True, True
 
     def _judge(self, frame: FrameContext) -> None:
         verdict = self.evidence.verdict(frame)

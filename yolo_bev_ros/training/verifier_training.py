@@ -1,62 +1,76 @@
-"""Trains the verifier on labelled crops, while the whole of DETR teaches it what it knows of people."""
+"""Makes the verifier: fits a probe to what DETR's backbone sees in labelled crops. It needs no GPU."""
 
-import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from yolo_bev_ros.detection.verifier.crops import CROP_PX
-from yolo_bev_ros.model.detr import Detr
+from yolo_bev_ros.datasets.frames import LabelledFrame
+from yolo_bev_ros.detection.runtimes import thread_count
+from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
+from yolo_bev_ros.detection.verifier.core import NETWORK_FILE, PEOPLE_FILE
+from yolo_bev_ros.detection.verifier.crops import cut_crop
+from yolo_bev_ros.model.detr import Backbone
 from yolo_bev_ros.model.torch_runtime import as_planes
-from yolo_bev_ros.model.verifier_network import VerifierNetwork
+from yolo_bev_ros.model.verifier_export import features_graph, with_probe
+from yolo_bev_ros.records import PERSON, Image
+from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.training.augmentation import in_any_conditions
-from yolo_bev_ros.training.learner import floats_of, follow
-from yolo_bev_ros.training.recipe import Recipe
-from yolo_bev_ros.training.scene_bank import batches_ahead
+from yolo_bev_ros.training.probe import Standardised, cross_entropy
 from yolo_bev_ros.training.verifier_examples import ExampleCutter
 
-HEAD_RATE_RATIO = 20.0
-"""The head starts from nothing. The backbone must keep what it learnt from COCO."""
-LABEL_SMOOTHING, WEIGHT_DECAY, MAX_GRADIENT_NORM = 0.01, 0.05, 2.0
+CROPS_PER_BATCH, CALIBRATION_BATCHES = 100, 2
+DECAY = 0.3
+"""Strong, as a freer probe learns our few people and our renderer, and does worse on other seas."""
+PEOPLE_KEPT = 300
 
 
-def train_verifier(
-    detr: Detr,
+def make_verifier(
+    backbone: Backbone,
     cutter: ExampleCutter,
-    recipe: Recipe,
-    device: torch.device,
-    workers: int,
-    report: Callable[[float], object],
-) -> VerifierNetwork:
-    """Returns the running average of the weights, and reports each step's loss."""
-    batches = batches_ahead(lambda rng, _: cutter.cut(rng, max(recipe.pixels // CROP_PX**2, 2)), recipe.steps, workers)
-    live = VerifierNetwork()
-    live.backbone.load_state_dict(detr.backbone.state_dict(), strict=False)  # it lacks the last stage
-    for network in (live, detr):
-        network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    average = copy.deepcopy(live).eval()
-    tuned = live.backbone.requires_grad_(False).stages[1:].requires_grad_(True)
-    groups = [{"params": tuned.parameters(), "weight_decay": 0.0}, {"params": live.head.parameters()}]
-    optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY)  # type: ignore[arg-type]
-    for step, examples in enumerate(batches):
-        crops = in_any_conditions(as_planes(examples.crops, device))
-        loss = _loss(live, detr, crops, examples.is_person.to(device), examples.is_certain.to(device))
-        optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(live.parameters(), MAX_GRADIENT_NORM)
-        for group, ratio in zip(optimiser.param_groups, (1, HEAD_RATE_RATIO), strict=True):
-            group["lr"] = ratio * recipe.rate_at("verifier", step)
-        optimiser.step()
-        follow(floats_of(average), floats_of(live), step)
-        report(loss.item())
-    return average.cpu()
+    batches: int,
+    held_out: Sequence[LabelledFrame],
+    folder: Path,
+    progress: Callable[[], object],
+) -> None:
+    """Writes the int8 graph, and what it reads in some people, by which a refit is fitted and checked."""
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    samples = [crop for _ in range(min(CALIBRATION_BATCHES, batches)) for crop in _batch(rng, cutter)[0]]
+    graph = features_graph(backbone, samples)
+    network = OpenVinoNetwork(graph.SerializeToString(), thread_count(DetectionSettings()))
+
+    def read(crops: Iterable[Image]) -> NDArray[np.float32]:
+        return np.array([cells[0] for cells in network(crops)], np.float32)
+
+    readings = []
+    for _ in range(batches):
+        crops, labels = _batch(rng, cutter)
+        readings.append((read(crops), labels))
+        progress()
+    features, is_person = map(np.concatenate, zip(*readings, strict=True))
+    scale = Standardised(features)
+    rows = scale.rows(features)
+    probe = scale.fit(lambda weights: cross_entropy(rows, weights, is_person), DECAY)
+    (folder / NETWORK_FILE).write_bytes(with_probe(graph, probe))
+    unseen = read(crop for frame in held_out for crop in _people_in(frame))
+    people = features[is_person][:PEOPLE_KEPT], unseen
+    fitting, unseen = (np.column_stack((probe[0] + each @ probe[1:], each)) for each in people)
+    np.savez_compressed(folder / PEOPLE_FILE, fitting=fitting.astype(np.float16), held_out=unseen.astype(np.float16))
 
 
-def _loss(network: VerifierNetwork, detr: Detr, crops: Tensor, is_person: Tensor, is_certain: Tensor) -> Tensor:
-    with torch.autocast(crops.device.type, torch.bfloat16, crops.is_cuda):
-        chances, (own, taught) = detr(crops), network(crops).float().unbind(1)
-    wanted = is_person.float().clamp(LABEL_SMOOTHING, 1 - LABEL_SMOOTHING)
-    label_loss = binary_cross_entropy_with_logits(own, wanted, is_certain.float())
-    return label_loss + binary_cross_entropy_with_logits(taught, chances)
+def _batch(rng: Generator, cutter: ExampleCutter) -> tuple[Image, NDArray[np.bool_]]:
+    """Crops with sure labels, of which half are in other weather and through another camera."""
+    crops, is_person, is_certain = cutter.cut(rng, CROPS_PER_BATCH)
+    crops[::2] = (255 * in_any_conditions(as_planes(crops[::2]))).round().byte().permute(0, 2, 3, 1).flip(3)
+    return crops[is_certain].numpy(), is_person[is_certain].numpy()
+
+
+def _people_in(frame: LabelledFrame) -> list[Image]:
+    """Each person in four orientations."""
+    image, labels = frame.load()
+    crops = [cut_crop(image, box) for box in labels.boxes_xyxy[np.isin(labels.names, PERSON) & ~labels.ignored]]
+    return [np.ascontiguousarray(np.rot90(crop, turns)) for crop in crops for turns in range(4)]

@@ -1,6 +1,6 @@
 """yolo-bev rebuild"""
 
-import os
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +9,7 @@ import typer
 from yolo_bev_ros.cli import training_options as shared
 from yolo_bev_ros.errors import InputError
 
-COMPOSED_SCENES = 5500
+SCENES_FOR_CASCADE, SCENES_FOR_VERIFIER, VERIFIER_BATCHES = 5500, 500, 80
 
 
 def rebuild(
@@ -37,12 +37,14 @@ def rebuild(
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out}: the folder is not empty; choose a new one")
     with shared.needing_torch():
-        from yolo_bev_ros.model.weight_files import load_networks
+        from yolo_bev_ros.model.weight_files import load_networks, save_networks
         from yolo_bev_ros.training.processes import join_processes
-        from yolo_bev_ros.training.rebuilding import Rebuild, load_detr
+        from yolo_bev_ros.training.rebuilding import load_detr, train_cascade
         from yolo_bev_ros.training.scene_bank import fill_bank
+        from yolo_bev_ros.training.verifier_examples import ExampleCutter
+        from yolo_bev_ros.training.verifier_training import make_verifier
 
-        networks, teacher = load_networks(), None if cascade else load_detr(detr)
+        networks, backbone = load_networks(), None if cascade else load_detr(detr)
     split, _ = shared.read_and_split(data, networks[1].class_names, "", "flight", None, 0)
     if not count_people(split.train) or not count_people(split.val):
         raise InputError("the data needs labelled people in a training flight, and in a validation flight")
@@ -50,12 +52,15 @@ def rebuild(
     if listed.problems:
         raise InputError(listed.problems[0])
     clutter = [Scene(read_picture(each.path), np.empty((0, 4)), np.empty(0, np.int64)) for each in listed.files]
-    bank = fill_bank(split.train, clutter, networks, int(COMPOSED_SCENES * min(effort, 1) ** 0.5) + 1)
+    scenes = (SCENES_FOR_CASCADE if cascade else SCENES_FOR_VERIFIER) * min(effort, 1) ** 0.5
+    bank = fill_bank(split.train, clutter, networks, math.ceil(scenes))
     out.mkdir(parents=True, exist_ok=True)
     with join_processes(device) as processes, progress_bar() as bar:
-        run = Rebuild(bank, processes, len(os.sched_getaffinity(0)) // 3, effort, bar)
-        if teacher:
-            run.verifier(teacher, split.val, out)
+        if backbone:
+            batches = math.ceil(VERIFIER_BATCHES * effort)
+            task = bar.add_task("crops", total=batches)
+            make_verifier(backbone, ExampleCutter(bank), batches, split.val, out, lambda: bar.advance(task))
         else:
-            run.cascade(networks, out)
+            train_cascade(networks, bank, processes, effort, bar)
+            save_networks(out, *networks)
     print(f"Wrote {out}, for {'`yolo-bev export --weights`' if cascade else 'the setting detection.verifier_folder'}.")

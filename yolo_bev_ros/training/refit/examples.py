@@ -13,6 +13,7 @@ from yolo_bev_ros.detection.verifier.crops import cut_crop
 from yolo_bev_ros.detection.verifier.stills import WORTH_READING_SCORE
 from yolo_bev_ros.evaluation.boxes import overlaps
 from yolo_bev_ros.records import PERSON, FloatArray, Image
+from yolo_bev_ros.training.drawn import draw_scene
 from yolo_bev_ros.training.scenes import Scene
 from yolo_bev_ros.training.synthetic.compose import people_on
 
@@ -46,9 +47,8 @@ class ExampleCollector:
         found = self._search.detect_still(image, WORTH_READING_SCORE)
         boxes_xyxy = found.boxes_xyxy[found.is_person]
         if labels:
-            are_people = np.array([name == PERSON for name in labels.names], bool)
-            self.people += list(self._read(image, labels.boxes_xyxy[are_people & ~labels.ignored]))
-            spared_xyxy = labels.boxes_xyxy[are_people | labels.ignored]
+            self.people += list(self._people_in(image, labels))
+            spared_xyxy = labels.boxes_xyxy[np.isin(labels.names, PERSON) | labels.ignored]
             boxes_xyxy = boxes_xyxy[~overlaps(boxes_xyxy, spared_xyxy, np.ones(len(spared_xyxy), bool)).any(1)]
         else:
             self._sample_water(image)
@@ -62,6 +62,14 @@ class ExampleCollector:
         for index in range(scenes):
             readings += list(self._read(*people_on(self._rng, self._waters[index % len(self._waters)])))
         return np.array(readings, np.float32)
+
+    def simulated_people(self, scenes: int) -> Readings:
+        """Swimmers of another look than any that the fit is shown."""
+        drawn = (draw_scene(seed) for seed in range(scenes))
+        return np.array([reading for image, labels in drawn for reading in self._people_in(image, labels)], np.float32)
+
+    def _people_in(self, image: Image, labels: Labels) -> Readings:
+        return self._read(image, labels.boxes_xyxy[np.isin(labels.names, PERSON) & ~labels.ignored])
 
     def _read(self, image: Image, boxes_xyxy: FloatArray) -> Readings:
         return self._verifier.read(cut_crop(image, box) for box in boxes_xyxy)

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
-from yolo_bev_ros.detection.boxes import sigmoid
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import FloatArray
+from yolo_bev_ros.training.probe import Loss, Standardised, cross_entropy
 from yolo_bev_ros.training.refit.examples import Readings
 
 KEEPING_WEIGHT, DECAY = 5.0, 3.0
@@ -29,18 +28,15 @@ class Change(NamedTuple):
 def fit_correction(false_people: Readings, people: Sequence[Readings]) -> FloatArray:
     """A bias, then a weight for each feature. Each group of people counts as much as any other."""
     everyone = np.concatenate(people)
-    mean, spread = everyone[:, 1:].mean(0), np.concatenate((everyone, false_people))[:, 1:].std(0)
-    spread += 0.1 * spread.mean()
-    false, real = (np.insert((each[:, 1:] - mean) / spread, 0, 1, 1).astype(float) for each in (false_people, everyone))
+    scale = Standardised(np.concatenate((everyone, false_people))[:, 1:])
+    false, real = scale.rows(false_people[:, 1:]), scale.rows(everyone[:, 1:])
     shares = np.concatenate([np.full(len(group), KEEPING_WEIGHT / len(group) / len(people)) for group in people])
 
-    def loss(weights: FloatArray) -> tuple[float, FloatArray]:
-        logits, changes = false_people[:, 0] + MARGIN + false @ weights, real @ weights
-        value = np.logaddexp(0, logits).mean() + shares @ changes**2 + DECAY * weights @ weights
-        return value, sigmoid(logits) @ false / len(false) + 2 * (shares * changes) @ real + 2 * DECAY * weights
+    def loss(weights: FloatArray) -> Loss:
+        (value, gradient), changes = cross_entropy(false, weights, False, false_people[:, 0] + MARGIN), real @ weights
+        return value + shares @ changes**2, gradient + 2 * (shares * changes) @ real
 
-    weights = minimize(loss, np.zeros(false.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 200}).x
-    return np.append(weights[0] - weights[1:] @ (mean / spread), weights[1:] / spread)
+    return scale.fit(loss, DECAY)
 
 
 def change_in(name: str, readings: Readings, correction: FloatArray) -> Change:

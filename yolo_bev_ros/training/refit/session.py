@@ -49,6 +49,7 @@ def refit_verifier(
         fitting, unseen = known["fitting"].astype(np.float32), known["held_out"].astype(np.float32)
     correction = fit_correction(false_people, [fitting, *(readings[::2] for readings in own.values())])
     held_out = {"real people of other seas": unseen, **{name: readings[1::2] for name, readings in own.items()}}
+    held_out["simulated swimmers"] = examples.simulated_people(COMPOSED_SCENES // 3)
     changes = [change_in("false people in your footage", false_people, correction)]
     changes += check_nobody_is_lost(held_out, correction)
     head = VerifierHead(network_sha256=verifier.sha256, bias=correction[0], weights=tuple(correction[1:]))
