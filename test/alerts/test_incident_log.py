@@ -277,3 +277,21 @@ def test_a_disk_that_hangs_holds_one_alert_back_briefly_and_stores_each_once(log
     answering.set()
     wait_for(lambda: scene.check("incident log").level is Level.OK)
     assert [len(scene.watch.history(alert.id)) for alert in stored(log_file)] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("mishap", ["the telemetry comes late", "it is killed again before any frame"])
+def test_a_ragged_restart_doubles_nobody(log_file, mishap):
+    scene = scene_on(log_file, velocity_mps=(0, 0.6), noise=0.5)
+    for _ in range(3):
+        scene.fly(2)
+        scene.time_s, scene.drone_m = scene.time_s + 8, (scene.drone_m[0] + 4, 0)
+        scene.start()
+        if mishap == "the telemetry comes late":
+            telemetry, scene.telemetry = scene.telemetry, ()
+            scene.fly(1.5)
+            scene.telemetry = telemetry
+        else:
+            scene.wait(3)
+            scene.start()
+    scene.fly(2)
+    assert [alert.in_view for alert in scene.alerts] == [True]

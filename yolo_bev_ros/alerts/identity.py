@@ -13,6 +13,7 @@ from yolo_bev_ros.records import ContactReport, FloatArray, Observation, Positio
 MOMENT_S, UNMEASURED_MOMENT_S = 10.0, 4.0
 OUTAGE_S, FIRST_FRAMES_S = 45.0, 5.0
 """A restart or a loss of video may last this long, if the person was in view before and is there again at once."""
+TELEMETRY_RETURNS_S = 3.0
 OVERLAP_S = 0.15
 """Two things seen together for longer than this are two things."""
 KNOWN_DRIFT_SIGMA_M, UNKNOWN_DRIFT_S = 2.0, 5.0
@@ -42,6 +43,17 @@ def continuation_miss(record: AlertRecord, report: ContactReport, now_s: float, 
         return 0.0 if latest and not record.is_in_view(now_s) and is_same_body(latest, seen) else None
     miss = min(_miss(earlier, seen) for earlier in (anchor, latest) if earlier)
     return miss if miss < 1 else None
+
+
+def awaits_telemetry(record: AlertRecord, seen: Observation, camera_start_s: float) -> bool:
+    """Whether pictures have come back before their telemetry, so that it is too early to say if this is its person."""
+    return (
+        record.was_cut_off
+        and record.anchor is not None
+        and (record.anchor.camera_id, record.anchor.is_measured, seen.is_measured) == (seen.camera_id, True, False)
+        and seen.time_s - camera_start_s < TELEMETRY_RETURNS_S
+        and seen.time_s - record.last_seen_s < OUTAGE_S
+    )
 
 
 def has_moved_suddenly(earlier: Observation, later: Observation) -> bool:
@@ -114,7 +126,8 @@ def _miss(earlier: Observation, later: Observation) -> float:
             return math.inf  # the picture's motion changed meanwhile, at a moment that is not known
         moved_m -= np.add(earlier.apparent_mps, later.apparent_mps) * (gap_s / 2)
     elif gap_s > UNKNOWN_DRIFT_S:
-        return max(math.hypot(*moved_m), math.hypot(*drift_mps) * gap_s) / reach_m(0.0, later.noise_m)
+        sure_drift_m = max(math.hypot(*drift_mps) - (sigma_mps or 0.0), 0.0) * gap_s
+        return max(math.hypot(*moved_m), sure_drift_m) / reach_m(0.0, later.noise_m)
     return math.hypot(*moved_m) / (reach_m(gap_s, later.noise_m) + min(slack_m, MOST_VIEW_CHANGE_M))
 
 

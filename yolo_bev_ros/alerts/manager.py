@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from yolo_bev_ros.alerts.identity import continuation_miss, has_moved_suddenly, is_same_body
+from yolo_bev_ros.alerts.identity import awaits_telemetry, continuation_miss, has_moved_suddenly, is_same_body
 from yolo_bev_ros.alerts.record import AlertRecord, Moment
 from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, AlertRegister
 from yolo_bev_ros.alerts.shared_tracks import SharedTracks
@@ -260,6 +260,11 @@ class AlertManager:
             self._follow(link, report, moment)
         record = link.record
         if record.state.has_sounded or not report.is_convincing:
+            return
+        seen, started_s = report.observation, self._spells_s[report.camera_id][0]
+        if seen and any(awaits_telemetry(other, seen, started_s) for other in register.open):
+            if record in self._pending:
+                self._pending[record] = moment.time_s + POSSIBLE_AFTER_S
             return
         if self._touches_an_alerted_person(report, links):
             record.note = TOUCHING_NOTE

@@ -46,6 +46,7 @@ class Resumable:
     first_seen_s: float
     last_seen_s: float
     anchor: Observation | None = None
+    was_cut_off: bool = False
 
 
 @dataclass(eq=False)
@@ -93,7 +94,7 @@ class AlertRecord:
         record.chip = Chip(alert.chip_jpeg, alert.chip_box_xyxy or (0, 0, 0, 0)) if alert.chip_jpeg else None
         record.may_be, record.ruled_out, record.joined_to = alert.may_be, alert.ruled_out, alert.joined_to
         record.published, record.stored, record.beacon = alert, stored, alert.beacon
-        record.was_cut_off = stored.clock.shown_s - stored.last_seen_s < IN_VIEW_S
+        record.was_cut_off = stored.was_cut_off or stored.clock.shown_s - stored.last_seen_s < IN_VIEW_S
         return record
 
     def resume(self, now_s: float, absent_s: float) -> None:
@@ -118,7 +119,8 @@ class AlertRecord:
             return self.datum, self.stored
         datum = self.datum and replace(self.datum, time_s=self.datum.time_s + shown_offset_s)
         anchor = self.anchor and self.anchor._replace(time_s=self.anchor.time_s + shown_offset_s)
-        return datum, Resumable(clock, self.first_seen_s + shown_offset_s, self.last_seen_s + shown_offset_s, anchor)
+        seen_s = self.first_seen_s + shown_offset_s, self.last_seen_s + shown_offset_s
+        return datum, Resumable(clock, *seen_s, anchor, self.was_cut_off)
 
     def add_observation(self, seen: Observation, confidence: float, weather: Weather) -> None:
         """A poor sighting shows that the person is there, but does not replace a better position."""
