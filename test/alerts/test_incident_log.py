@@ -295,3 +295,14 @@ def test_a_ragged_restart_doubles_nobody(log_file, mishap):
             scene.start()
     scene.fly(2)
     assert [alert.in_view for alert in scene.alerts] == [True]
+
+
+def test_a_newcomer_who_is_passed_while_the_telemetry_is_awaited_still_alerts(log_file):
+    scene = scene_on(log_file)
+    scene.fly(2)
+    scene.time_s, scene.telemetry, scene.things = scene.time_s + 8, (), [Thing(-15, -9)]
+    scene.start()
+    scene.fly(1)
+    scene.things = []
+    scene.fly(3)
+    assert len(scene.alerts) == 2

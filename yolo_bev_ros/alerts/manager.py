@@ -67,6 +67,8 @@ class AlertManager:
         """For each camera, when its pictures last began, and the time of the latest."""
         self._pending: dict[AlertRecord, float] = {}
         """Records that are not in the register, and when each is due to become a possible contact."""
+        self._held: set[AlertRecord] = set()
+        """Those of them that were clearly seen, and alert then even if they have passed out of sight."""
 
     def observe(
         self,
@@ -115,7 +117,9 @@ class AlertManager:
         for record in [record for record, due_s in self._pending.items() if due_s <= now_s]:
             if not self._shared.is_waiting(record):
                 del self._pending[record]
-                self._register.add_possible(record)
+                can_sound = record in self._held and len(self._register.open) < MAX_OPEN_ALERTS
+                (self._register.raise_alert if can_sound else self._register.add_possible)(record)
+        self._held.intersection_update(self._pending)
 
     def contact_of(self, report: ContactReport, stamp_offset_s: float) -> Contact:
         """A track, with what has been made of it. Its times are on its camera's clock."""
@@ -265,6 +269,7 @@ class AlertManager:
         if seen and any(awaits_telemetry(other, seen, started_s) for other in register.open):
             if record in self._pending:
                 self._pending[record] = moment.time_s + POSSIBLE_AFTER_S
+                self._held.add(record)
             return
         if self._touches_an_alerted_person(report, links):
             record.note = TOUCHING_NOTE
