@@ -13,6 +13,8 @@ MOST_CLEAR_STEP_S, MOST_LASTING_STEP_S = 0.15, 1.0
 """What one frame can add. A frame says nothing of the time before it, however long that was."""
 WHITECAP_MARGIN, MOST_LASTING_RATIO = 1.6, 1.8
 """Where whitecaps last long, two in a row would pass for a person, so a person must outlast them by this margin."""
+FEW_FRAMES_S = 0.4
+"""With frames further apart than this, a run of luck is likelier, and a person must last longer in proportion."""
 DIVE_DOUBT = 0.25
 """What a second under water takes from a track's time of lasting."""
 POSSIBLE_CLEAR_RATIO, POSSIBLE_LASTING_RATIO = 0.5, 0.7
@@ -88,9 +90,8 @@ class Evidence:
         is_enough = self.clear_s + ROUNDING_S >= settings.evidence_s and self.clear_sightings >= MIN_CLEAR_SIGHTINGS
         if is_enough and by_chance_per_h < ALERTS_BY_CHANCE_PER_H:
             return TrackState.CLEAR
-        needed_s = _within(
-            WHITECAP_MARGIN * frame.whitecap_s, settings.lasting_s, MOST_LASTING_RATIO * settings.lasting_s
-        )
+        needed_s = max(WHITECAP_MARGIN * frame.whitecap_s, settings.lasting_s) * max(frame.step_s / FEW_FRAMES_S, 1.0)
+        needed_s = min(needed_s, MOST_LASTING_RATIO * settings.lasting_s)
         if self.lasting_s + ROUNDING_S >= needed_s:
             return TrackState.LASTING
         is_part_way = max(self.clear_s, self.in_favour_s) + ROUNDING_S >= POSSIBLE_CLEAR_RATIO * settings.evidence_s
