@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,7 +54,7 @@ class _Rays(NamedTuple):
     """Each pixel's ray. Level vectors are complex numbers, east + i north, which halves the array operations."""
 
     rotation: FloatArray
-    off_axis: NDArray[np.complex128]
+    off_axis: NDArray[Any]
     off_axis_down: FloatArray
     lens_miss: FloatArray
     on_sea: NDArray[np.bool_]

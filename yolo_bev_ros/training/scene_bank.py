@@ -49,7 +49,7 @@ def fill_bank(
     """The frames, and `count` composed scenes. The same arguments give the same bank."""
     names, simulated = networks[1].class_names, 1 + count // COMPOSED_PER_SIMULATED
     with ThreadPoolExecutor() as threads:
-        real = list(threads.map(lambda frame: Scene.of(*frame.load(), names), frames))
+        real = [Scene.of(image, labels, names) for image, labels in threads.map(lambda frame: frame.load(), frames)]
 
     def drawn(seed: int) -> Scene:
         made = compose(np.random.default_rng(seed), real, photographs) if seed < count else draw_scene(2**40 + seed)

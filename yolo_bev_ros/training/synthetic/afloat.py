@@ -65,13 +65,15 @@ def _premultiplied(rgb: Image | float, opacity: Image) -> Image:
 
 def _bent(layer: Image, across_px: Image, down_px: Image) -> Image:
     rows, columns = np.indices(layer.shape[:2], np.float32)
-    return cv2.remap(layer, np.float32(columns + across_px), np.float32(rows + down_px), cv2.INTER_LINEAR)
+    return cv2.remap(
+        layer, (columns + across_px).astype(np.float32), (rows + down_px).astype(np.float32), cv2.INTER_LINEAR
+    )
 
 
 def _mirrored(dry: Image) -> Image:
     waterline_px = float(dry[..., 3].any(1).nonzero()[0][-1])
     flip = np.array(((1, 0, 0), (0, -1, 2 * waterline_px - 2)))
-    return cv2.warpAffine(dry * np.float32((0.6, 0.6, 0.6, 1)), flip, dry.shape[1::-1])
+    return cv2.warpAffine(dry * np.array((0.6, 0.6, 0.6, 1), np.float32), flip, dry.shape[1::-1])
 
 
 def _near(mask: Image, reach_px: float) -> Image:

@@ -36,7 +36,7 @@ def _overlay(rng: Generator) -> Image:
             cv2.putText(canvas, text, corner, font, scale, ink, width_px + outline_px)
         else:
             cv2.drawMarker(canvas, (middle, middle), ink, marker, middle, width_px + outline_px)
-    return canvas * np.float32((1, 1, 1, 1 / 255)) * np.float32(rng.uniform(0.6, 1))
+    return canvas * np.array((1, 1, 1, 1 / 255), np.float32) * np.float32(rng.uniform(0.6, 1))
 
 
 def _scrap(rng: Generator, photographs: Sequence[Scene]) -> Image:

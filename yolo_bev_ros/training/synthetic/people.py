@@ -1,6 +1,7 @@
 """People in any pose and clothes, as capsules."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -66,7 +67,8 @@ def _body(rng: Generator, arm_lift_rad: tuple[float, float], kick_rad: float, hi
 
 
 def _head(rng: Generator, skin: FloatArray) -> Capsules:
-    hair = any_colour(rng) if rng.random() < 0.12 else pick(rng, (*HAIR, HAIR[0], HAIR[0], HAIR[1], skin))
+    likely_hair: tuple[Any, ...] = (*HAIR, HAIR[0], HAIR[0], HAIR[1], skin)
+    hair = any_colour(rng) if rng.random() < 0.12 else pick(rng, likely_hair)
     parts = [
         capsule((0, 0, 0), (0, 0, 0.12), 0.052, skin),
         capsule((0, -0.03, 0.135), (0, -0.01, 0.2), (0.058, 0.083), skin),

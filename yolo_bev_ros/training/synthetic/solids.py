@@ -86,7 +86,7 @@ def _lit(rng: Generator, rgb: Image, normals: Image, to_view: FloatArray) -> Ima
     sun = to_view @ (*rng.normal(0, 0.8, 2), 1)
     sun /= np.linalg.norm(sun)
     glint = (sun + np.array((0, 0, 1))) / np.linalg.norm(sun + np.array((0, 0, 1)))
-    direct, sky, wet = np.moveaxis((normals @ np.float32((sun, to_view[:, 2], glint)).T).clip(0), -1, 0)
+    direct, sky, wet = np.moveaxis((normals @ np.array((sun, to_view[:, 2], glint), np.float32).T).clip(0), -1, 0)
     sunshine = rng.uniform(0, 0.8)
     exposure = rng.choice((0.35, 1, 1.35), p=(0.15, 0.7, 0.15))  # against the light, or burnt out
     light = exposure * (rng.uniform(0.2, 0.65) + 0.25 * sky + sunshine * direct)

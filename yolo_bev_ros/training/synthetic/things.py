@@ -168,7 +168,12 @@ def _rock(rng: Generator) -> Group:
 def _litter(rng: Generator) -> Group:
     colours, thickest_m = [any_colour(rng) for _ in range(rng.integers(1, 4))], rng.uniform(0.04, 0.25)
     pieces = [
-        capsule(*rng.normal(0, (0.3, 0.2, 0.08), (2, 3)), rng.uniform(0.02, thickest_m), colours[i % len(colours)])
+        capsule(
+            rng.normal(0, (0.3, 0.2, 0.08)),
+            rng.normal(0, (0.3, 0.2, 0.08)),
+            rng.uniform(0.02, thickest_m),
+            colours[i % len(colours)],
+        )
         for i in range(rng.integers(1, 7))
     ]
     return [(CLUTTER_NAME, np.vstack(pieces))]

@@ -33,7 +33,7 @@ def blend(picture: Image, rgb: FloatArray | Image | float, opacity: Image) -> No
 def piece_of(rng: Generator, scenes: Sequence[Scene], squash: float = 1) -> Image | None:
     """A square of one of the scenes that holds no label, if one is soon found."""
     for _ in range(TRIES):
-        scene = scenes[rng.integers(len(scenes))]
+        scene = scenes[int(rng.integers(len(scenes)))]
         size_px = np.minimum(SIDE_PX * log_uniform(rng, (0.4, 1.8)) / np.array((1, squash)), scene.extent_px)
         low = rng.random(2) * (scene.extent_px - size_px)
         if not ((scene.boxes_xyxy[:, :2] < low + size_px + 8) & (scene.boxes_xyxy[:, 2:] > low - 8)).all(1).any():
@@ -53,7 +53,7 @@ def any_water(rng: Generator, seas: Sequence[Scene], squash: float) -> Image:
         blend(water, pick(rng, ((170, 190, 210),)), (waves * rng.uniform(0, 2)).clip(0, 0.7))
     elif rng.random() < 0.55:
         colour = np.float32(pick(rng, WATERS) * rng.uniform(0.7, 1.3))
-        water = colour + (water - np.float32(cv2.mean(water)[:3])) * float(log_uniform(rng, (0.6, 1.8)))
+        water = colour + (water - np.array(cv2.mean(water)[:3], np.float32)) * float(log_uniform(rng, (0.6, 1.8)))
     if squash > 0.6 and rng.random() < 0.3:
         _seabed(rng, water)
     if rng.random() < 0.3:
@@ -83,7 +83,7 @@ def glitter(rng: Generator, picture: Image, squash: float) -> None:
     slopes = field(rng, rng.uniform(5, 25), rng.uniform(0.8, 2), squash) + 0.7 * field(rng, 250, 2, squash)
     sparks = ((slopes - rng.uniform(1.5, 3.2)) * 4).clip(0, 1)
     glow = cv2.GaussianBlur(sparks, (0, 0), rng.uniform(1, 4)) * rng.uniform(0, 1.5)
-    blend(picture, (255, rng.uniform(235, 255), 255), (sparks + glow).clip(0, 1))
+    blend(picture, np.array((255, rng.uniform(235, 255), 255)), (sparks + glow).clip(0, 1))
 
 
 def land(rng: Generator, photographs: Sequence[Scene]) -> Image:
@@ -92,7 +92,7 @@ def land(rng: Generator, photographs: Sequence[Scene]) -> Image:
     if piece is not None:
         return piece[..., rng.permutation(3)] if rng.random() < 0.3 else piece
     picture = np.float32(pick(rng, (*EARTH, (60, 90, 45), (200, 180, 150)))) * np.ones((SIDE_PX, SIDE_PX, 1), "f")
-    for size_px in np.sort(log_uniform(rng, (3, 50), (rng.integers(30, 500),)))[::-1]:
+    for size_px in np.sort(log_uniform(rng, (3, 50), (int(rng.integers(30, 500)),)))[::-1]:
         shape = rng.uniform(0, SIDE_PX, 2).tolist(), (size_px, size_px * rng.uniform(0.05, 1)), rng.normal(0, 50)
         colour = any_colour(rng) if rng.random() < 0.3 else pick(rng, EARTH + WHITE)
         cv2.fillConvexPoly(picture, cv2.boxPoints(shape).astype(np.int32), colour.tolist())
@@ -102,7 +102,7 @@ def land(rng: Generator, photographs: Sequence[Scene]) -> Image:
 def shore(rng: Generator, picture: Image, photographs: Sequence[Scene]) -> int:
     """Fills the top of the picture with land and sky, in place. Returns the first row of open water."""
     edge_px, rows = int(rng.uniform(0.2, 0.6) * SIDE_PX), np.arange(SIDE_PX, dtype=np.float32)[:, None]
-    coast, skyline = field(rng, 200, 1.6)[:2] * np.float32(rng.uniform(0, (5, 20)))[:, None]
+    coast, skyline = field(rng, 200, 1.6)[:2] * rng.uniform(0, (5, 20)).astype(np.float32)[:, None]
     blend(picture, land(rng, photographs), (edge_px + coast - rows).clip(0, 1))
     if rng.random() < 0.6:
         sky = pick(rng, (*WHITE, (140, 175, 220), (160, 165, 170)))
