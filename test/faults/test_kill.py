@@ -72,6 +72,15 @@ def raised_spots(log_file):
     return [spot_of(event.alert) for event in events if event.kind is EventKind.RAISED and not event.alert.manual]
 
 
+def times_of_those_who_stay(log_file):
+    """For a failure's message: the first and last sighting in each of their alerts, and when the node started."""
+    with closing(IncidentLog(log_file, read_only=True)) as log:
+        alerts = [entry.event.alert for entry in log.latest() if entry.event.alert.state.has_sounded]
+        starts_s = [run.started_s for run in log.runs()]
+    rows = [(spot_of(alert), alert.first_seen_s, alert.last_seen_s) for alert in alerts if not alert.manual]
+    return f"{[row for row in rows if row[0] in STAYING_M]}, {starts_s}"
+
+
 def kill_soon(harness, bridge, events, log_file, number):
     """In turn: as an event is written, as one is heard, and at any moment."""
     chance = random.Random(number)
@@ -124,7 +133,7 @@ def test_every_alert_that_was_published_is_there_after_a_kill_and_none_is_double
 
         drone.keeps_finding(10)
         seen = raised_spots(log_file)
-        assert not Counter(seen) - bridge.falls
+        assert not Counter(seen) - bridge.falls, times_of_those_who_stay(log_file)
         assert (drone.events[0].id, "restored") in [(event.id, event.event) for event in drone.events]
         closed = {alert_id for alert_id, kind in stored if kind == "closed"}
 
