@@ -6,11 +6,11 @@ import math
 import numpy as np
 
 from yolo_bev_ros.alerts.record import IN_VIEW_S, AlertRecord, Moment
-from yolo_bev_ros.geo.drift import BODY_M, reach_m
+from yolo_bev_ros.geo.drift import BODY_M, MOST_VIEW_CHANGE_M, UNMEASURED_DIVE_S, reach_m
 from yolo_bev_ros.geo.earth import covariance_m2, offset_m
 from yolo_bev_ros.records import ContactReport, FloatArray, Observation, Position
 
-MOMENT_S, UNMEASURED_MOMENT_S = 10.0, 4.0
+MOMENT_S = 10.0
 OUTAGE_S, FIRST_FRAMES_S = 45.0, 5.0
 """A restart or a loss of video may last this long, if the person was in view before and is there again at once."""
 TELEMETRY_RETURNS_S = 3.0
@@ -19,7 +19,7 @@ OVERLAP_S = 0.15
 KNOWN_DRIFT_SIGMA_M, UNKNOWN_DRIFT_S = 2.0, 5.0
 """After this long, someone whose drift was not measured is known again only if they lay still and are still there."""
 HOVER_M, STILL_MPS, SAME_SIZE_RATIO = 3.0, 2.0, 1.5
-VIEW_CHANGE_RATIO, MOST_VIEW_CHANGE_M = 0.15, 1.5
+VIEW_CHANGE_RATIO = 0.15
 """Of how far the line of sight has moved over the sea: the error that no longer cancels."""
 ONE_BODY_M, TOUCHING_RATIO = 1.3, 1.25
 MAY_BE_GATE, MOST_MAY_BE = 18.4, 5
@@ -110,7 +110,7 @@ def _miss(earlier: Observation, later: Observation) -> float:
     """Compares the sightings by their difference, in which the errors of the pose cancel. 1 is the limit."""
     gap_s = later.time_s - earlier.time_s
     is_comparable = earlier.basis == later.basis
-    is_a_dive = gap_s <= UNMEASURED_MOMENT_S
+    is_a_dive = gap_s <= UNMEASURED_DIVE_S
     if not (is_comparable and (later.is_measured or is_a_dive)) and not _is_still_view(earlier, later):
         return math.inf
     if not is_comparable:
@@ -136,7 +136,7 @@ def _is_still_view(earlier: Observation, later: Observation) -> bool:
     start, end = earlier.camera_place, later.camera_place
     has_flown = start is not None and end is not None and math.hypot(*offset_m(start, end)) > HOVER_M
     # With no fix at either time, nothing says that the drone has stayed where it was for more than a moment.
-    has_flown |= start is None and end is None and later.time_s - earlier.time_s > UNMEASURED_MOMENT_S
+    has_flown |= start is None and end is None and later.time_s - earlier.time_s > UNMEASURED_DIVE_S
     is_sliding = max(math.hypot(*each.apparent_mps) for each in (earlier, later)) > STILL_MPS
     is_alike = 1 / SAME_SIZE_RATIO < _size_px(later) / _size_px(earlier) < SAME_SIZE_RATIO
     return is_alike and not has_flown and not is_sliding

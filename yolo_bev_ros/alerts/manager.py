@@ -111,13 +111,13 @@ class AlertManager:
     def add_due_possibles(self, now_s: float = math.inf) -> None:
         """Puts on the chart the doubtful contacts whose time has come, whether or not frames still arrive."""
         for record in self._shared.take_overdue(now_s):
-            if not record.state.has_sounded and len(self._register.open) < MAX_OPEN_ALERTS:
+            if not record.state.has_sounded and not self._register.is_full:
                 self._pending.pop(record, None)
                 self._register.raise_alert(record)
         for record in [record for record, due_s in self._pending.items() if due_s <= now_s]:
             if not self._shared.is_waiting(record):
                 del self._pending[record]
-                can_sound = record in self._held and len(self._register.open) < MAX_OPEN_ALERTS
+                can_sound = record in self._held and not self._register.is_full
                 (self._register.raise_alert if can_sound else self._register.add_possible)(record)
         self._held.intersection_update(self._pending)
 
@@ -253,7 +253,7 @@ class AlertManager:
     def _consider(self, report: ContactReport, links: dict[int, _Link], origin: Origin, moment: Moment) -> None:
         """Raises a track that is nobody known, or keeps it as a possible contact."""
         register = self._register
-        if report.is_convincing and len(register.open) >= MAX_OPEN_ALERTS:
+        if report.is_convincing and register.is_full:
             self._withdraw(links, report.track_id)
             self._suppressed[report.camera_id][report.track_id] = f"{MAX_OPEN_ALERTS} alerts are open"
             return

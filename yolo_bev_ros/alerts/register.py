@@ -33,6 +33,11 @@ class AlertRegister:
         self._unresumed: list[AlertRecord] = []
         self._made = 0
 
+    @property
+    def is_full(self) -> bool:
+        """Whether so many alerts are open that no other can be raised."""
+        return len(self.open) >= MAX_OPEN_ALERTS
+
     def get(self, alert_id: str) -> AlertRecord:
         if record := self.records.get(alert_id.strip().lower()):
             return record
@@ -62,7 +67,7 @@ class AlertRegister:
 
     def raise_alert(self, record: AlertRecord) -> None:
         """Sounds a new record or a possible contact, naming the missing people whom it may be."""
-        if len(self.open) >= MAX_OPEN_ALERTS:
+        if self.is_full:
             raise InputError(f"{MAX_OPEN_ALERTS} alerts are open, which is the limit; close some first")
         record.may_be = self._missing_near(record)
         if not self._clock.has_started and not record.stored:

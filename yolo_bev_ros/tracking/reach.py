@@ -7,15 +7,14 @@ import math
 
 import numpy as np
 
-from yolo_bev_ros.geo.drift import reach_m
+from yolo_bev_ros.geo.drift import MOST_VIEW_CHANGE_M, UNMEASURED_DIVE_S, reach_m
 from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.tracking.motion import Expectation
 from yolo_bev_ros.tracking.track import Track
 
-VIEW_CHANGE_RATIO, MOST_VIEW_CHANGE_M = 0.2, 1.5
+VIEW_CHANGE_RATIO = 0.2
 """Of how far the line of sight has moved while the thing was unseen: what the pose's errors may make of that."""
 MOST_RECKONED_M = 8.0
-UNMEASURED_DIVE_S = 4.0
 UNTOLD_MOTION_MPS = 6.0
 """With an unmeasured pose, how much the picture's motion may change from one frame to the next."""
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from yolo_bev_ros.alerts import commands
 from yolo_bev_ros.alerts.beacons import BeaconAlerts
-from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, MAX_POSSIBLE_CONTACTS
+from yolo_bev_ros.alerts.register import MAX_POSSIBLE_CONTACTS
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.geo.earth import position_at
 from yolo_bev_ros.records import (
@@ -339,7 +339,7 @@ class Watch(AlertDesk):
         return record.published
 
     def _fall_time_s(self, shown_s: float | None) -> float:
-        ago_s = 0.0 if shown_s is None else self._clock.now_s + self._clock.shown_offset_s - shown_s
+        ago_s = 0.0 if shown_s is None else self._shown_s - shown_s
         if not -FUTURE_TOLERANCE_S <= ago_s <= OLDEST_FALL_S:
             raise InputError("the time of the fall must be within the last 48 hours")
         return self._clock.now_s - max(ago_s, 0.0)
@@ -371,7 +371,7 @@ class Watch(AlertDesk):
     def _note_looks(self, camera: CameraWatch) -> None:
         """A replayed picture searches no real water, and with the register full nobody could have alerted."""
         looks, register = camera.coverage.take_looks(camera.sea.hidden if camera.sea else ()), self._register
-        if looks and camera.origin is register.origin and len(register.open) < MAX_OPEN_ALERTS:
+        if looks and camera.origin is register.origin and not register.is_full:
             self._search_memory.add_frame(camera.id, looks, camera.reports, self._manager.suppression.zones)
 
     def _contacts_of(self, camera: CameraWatch) -> list[Contact]:
@@ -380,7 +380,7 @@ class Watch(AlertDesk):
     def _own_checks(self) -> tuple[tuple[str, ...], list[Check]]:
         """The zones that can suppress nothing, and the checks that are no one camera's."""
         register, suppression, cameras = self._register, self._manager.suppression, self._cameras.values()
-        at_limit = any(camera.tracker.is_full for camera in cameras) or len(register.open) >= MAX_OPEN_ALERTS
+        at_limit = any(camera.tracker.is_full for camera in cameras) or register.is_full
         on_deck = any(camera.is_on_deck for camera in cameras)
         checks = [health.alerting_check(suppression.standby, on_deck, at_limit, len(suppression.zones))]
         checks.append(self._journal.check())
