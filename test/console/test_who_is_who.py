@@ -1,6 +1,7 @@
 """The officer's side of who is who: the question, the selection, and possible contacts."""
 
 import re
+import threading
 
 from console.officer import answer, ask, drawn, eventually, heard, words_on_chart
 from playwright.sync_api import expect
@@ -81,8 +82,15 @@ def test_looking_at_an_alert_does_not_select_it_and_its_note_is_shown(scene, pag
     expect(page.locator("#plan-gpx")).to_have_attribute("href", re.compile(first.id))
     assert scene.watch.situation().selected.id == first.id
 
+    page_has_shown = threading.Event()
+    scene.watch.add_listener(
+        lambda event: event.alert.id == second.id and event.alert.selected and page_has_shown.wait(60)
+    )
     answer(page, "Select")
-    expect(selected_row).to_contain_text(second.id)
+    try:  # while a slow listener holds back the news that the first alert is no longer selected
+        expect(selected_row).to_have_text([re.compile(second.id)])
+    finally:
+        page_has_shown.set()
     expect(page.locator("#plan-gpx")).to_have_attribute("href", re.compile(second.id))
     eventually(lambda: f"MOB {second.id}, selected" in words_on_chart(page))
     assert scene.watch.situation().selected.id == second.id

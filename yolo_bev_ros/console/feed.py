@@ -9,6 +9,7 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 
 from yolo_bev_ros.console import search_views, views
 from yolo_bev_ros.console.cameras import camera_views
@@ -80,6 +81,9 @@ class Feed:
         before = self._alerts.get(event.alert.id)
         if not event.alert.is_open:
             self._alerts.pop(event.alert.id, None)  # so that the closed ones stand in the order of their closing
+        if event.alert.selected and not (before and before.selected):
+            # The alert that gives up the selection says so in an event of its own, and a page must never show two.
+            self._alerts |= {each.id: replace(each, selected=False) for each in self._alerts.values() if each.selected}
         self._alerts[event.alert.id] = event.alert
         self._open_changed = True
         self._closed_changed |= not event.alert.is_open or (before is not None and not before.is_open)
