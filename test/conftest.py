@@ -12,6 +12,8 @@ SLOW = (
     *("detection/", "evaluation/test_evaluate_command", "evaluation/test_weather", "alerts/test_stories"),
     *("bags/", "search/", "messages/test_autopilots", "evaluation/test_ship_metrics", "tracking/test_evidence"),
     *("ship/test_signalk", "ship/test_delivery", "video/test_link", "video/test_whole_flight"),
+    *("alerts/test_incident_log", "alerts/test_time_and_position", "calibration/test_trims", "video/test_files"),
+    *("evaluation/test_box_metrics", "tracking/test_tracking", "watch/test_thermal"),
 )
 """What starts a node, a browser, a server or a model, flies long scenes, or waits on real time."""
 OPTIONAL = re.compile(r"this machine|GPU|foreign|rmem_max|user namespaces")

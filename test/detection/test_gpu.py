@@ -1,6 +1,7 @@
 """The GPU's graphs and bindings. They run on ONNX Runtime's CPU provider, and also on a GPU where there is one."""
 
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -64,3 +65,15 @@ def test_fp16_finds_the_same_real_people_as_fp32(shared, in_fp16):
         agreement.add(exact.detect_still(image), in_fp16.detect_still(image))
     assert agreement.people > 15
     assert (agreement.lost, agreement.added) == (0, 0)
+
+
+def test_pips_tensorrt_is_loaded_for_its_own_provider_only_and_may_be_absent(shipped, tmp_path, monkeypatch):
+    providers = [gpu.TENSORRT, gpu.CUDA]
+    monkeypatch.setattr(onnx_runtime.import_onnxruntime(), "get_available_providers", lambda: providers)
+    gpu.GpuNetwork(gpu.TENSORRT, shipped.graphs["lookout"], half=True)
+    (tmp_path / "tensorrt_libs.py").write_text("raise OSError('it was loaded')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "tensorrt_libs", raising=False)
+    gpu.GpuNetwork(gpu.CUDA, shipped.graphs["lookout"], half=True)
+    with pytest.raises(OSError, match="it was loaded"):
+        gpu.GpuNetwork(gpu.TENSORRT, shipped.graphs["lookout"], half=True)

@@ -3,7 +3,9 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +18,10 @@ from yolo_bev_ros.records import Image
 
 CUDA, TENSORRT = "CUDAExecutionProvider", "TensorrtExecutionProvider"
 WINDOWS_PER_BATCH = 32
-# The default tries every algorithm for every layer, which takes seconds at each start.
-CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
+CUDA_OPTIONS = {
+    "cudnn_conv_algo_search": "HEURISTIC",  # the default tries every algorithm, which takes seconds at each start
+    "use_tf32": "0",  # or fp32 would keep no more digits than fp16
+}
 
 
 class GpuNetwork:
@@ -91,6 +95,9 @@ def _prepare(provider: str) -> None:
         raise RuntimeError(f"this ONNX Runtime has no {provider}: it needs the package onnxruntime-gpu instead")
     if provider != CPU and hasattr(onnxruntime, "preload_dlls"):
         onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip put them
+    if provider == TENSORRT:
+        with suppress(ModuleNotFoundError):  # the system may have its own, as on a Jetson
+            import_module("tensorrt_libs")  # loads pip's libraries, which are on no search path
 
 
 def _tensorrt_options(graph: bytes, half: bool, shape: tuple[int, ...]) -> dict[str, Any]:
