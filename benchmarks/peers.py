@@ -22,7 +22,7 @@ NMS_IOU = 0.5
 PADDING = (114, 114, 114)
 
 
-def int8_peer(class_names: tuple[str, ...], min_score: float = LOWEST_SCORE) -> Search:
+def int8_inference() -> Callable[[Image], np.ndarray]:
     """The peer at its fastest: OpenVINO int8 on every core, with a fixed shape and no more padding than it needs."""
     switch_off_usage_statistics()
     import openvino
@@ -35,10 +35,20 @@ def int8_peer(class_names: tuple[str, ...], min_score: float = LOWEST_SCORE) -> 
         model.reshape([1, *shape])
         return core.compile_model(model, "CPU", {"PERFORMANCE_HINT": "LATENCY"}).create_infer_request()
 
+    return lambda image: request_for(image.shape).infer(image[None], share_inputs=True, share_outputs=True)[0][0]
+
+
+def padded(image: Image) -> Image:
+    below_px, right_px = (-side_px % STRIDE_PX for side_px in image.shape[:2])
+    return cv2.copyMakeBorder(image, 0, below_px, 0, right_px, cv2.BORDER_CONSTANT, value=PADDING)
+
+
+def int8_peer(class_names: tuple[str, ...], min_score: float = LOWEST_SCORE) -> Search:
+    """The int8 peer from pixels to boxes."""
+    infer = int8_inference()
+
     def search(image: Image) -> Detections:
-        below_px, right_px = (-side_px % STRIDE_PX for side_px in image.shape[:2])
-        padded = cv2.copyMakeBorder(image, 0, below_px, 0, right_px, cv2.BORDER_CONSTANT, value=PADDING)
-        columns = request_for(padded.shape).infer(padded[None], share_inputs=True, share_outputs=True)[0][0]
+        columns = infer(padded(image))
         rows = columns[:, columns[4:].max(0) > min_score].T.astype(float)
         corners, scores, class_ids = rows[:, :2] - rows[:, 2:4] / 2, rows[:, 4:].max(1), rows[:, 4:].argmax(1)
         found = Detections(np.hstack((corners, corners + rows[:, 2:4])), scores, class_ids, class_names)

@@ -20,7 +20,19 @@ from benchmarks.speed.cases import ENCODINGS, GPU_RUNTIMES, SEAS, SIZES_PX, Opti
 from benchmarks.speed.report import Report, table
 from yolo_bev_ros.detection.runtimes import RUNTIMES
 
-DOORS = ("stills", "video", "node", "detect", "replay", "evaluate", "console", "training", "tracking", "runtimes")
+DOORS = (
+    "stills",
+    "video",
+    "watch",
+    "node",
+    "detect",
+    "replay",
+    "evaluate",
+    "console",
+    "training",
+    "tracking",
+    "runtimes",
+)
 """Each is a module with `measure(options, report)`, whose docstring heads its table."""
 ONLY_IN_FULL = ("runtimes",)
 
@@ -37,6 +49,7 @@ def parse_arguments() -> tuple[list[str], Options]:
     parser.add_argument("--runtime", choices=("auto", "gpu", *RUNTIMES), default="auto")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure only ours")
     parser.add_argument("--sahi-python", type=Path, help="of an environment that also has sahi and ultralytics (AGPL)")
+    parser.add_argument("--foreign", type=Path, help="the folder that ../shared/data/foreign/gather.py wrote")
     values = vars(parser.parse_args())
     doors = values.pop("doors") or [door for door in DOORS if values["full"] or door not in ONLY_IN_FULL]
     if unknown := set(doors) - set(DOORS):

@@ -44,6 +44,7 @@ class Options:
     runtime: str
     peers: bool
     sahi_python: Path | None
+    foreign: Path | None
 
     @property
     def on_gpu(self) -> bool:
