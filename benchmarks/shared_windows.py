@@ -1,4 +1,4 @@
-"""What a video loses by sharing windows between frames, simulated: python -m benchmarks.shared_windows"""
+"""What a video loses by carrying boxes between searches, simulated: python -m benchmarks.shared_windows"""
 
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.evaluation.boxes import BoxScorer

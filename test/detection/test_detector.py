@@ -160,16 +160,31 @@ def test_a_fast_video_reads_each_thing_ten_times_a_second_and_shows_it_in_every_
     assert not detector.detect(swimmers([]), step_s=step_s).is_person.any()
 
 
-def test_a_followed_crowd_shares_its_windows_evenly_between_fast_frames(monkeypatch):
-    cuts, cut_window = [], cascade.cut_window
-    monkeypatch.setattr(cascade, "cut_window", lambda *place: cuts.append(place) or cut_window(*place))
-    detector, picture, counts = Detector(), swimmers(CROWD, 1344, 720), []
-    follow_xyxy = np.add(np.tile(CROWD, 2), (-10, -10, 10, 10))
-    for _ in range(8):
-        cuts.clear()
-        assert found_at(detector.detect(picture, follow_xyxy, 1 / 30), CROWD) == [1] * 50
-        counts.append(len(cuts))
-    assert 0.25 * counts[0] < min(counts[1:]) <= max(counts[1:]) < 0.5 * counts[0]
+@pytest.mark.parametrize("px_per_frame", [3, 15, 20, 30, 45, 90])
+def test_at_any_speed_each_box_of_a_fast_video_stays_on_its_own_swimmer(detector, px_per_frame):
+    places = np.array([(60, 100), (90, 100), (100, 334)])
+    picture = swimmers(places)
+    for shift_px in range(0, 6 * px_per_frame, px_per_frame):
+        now = np.add(places, (shift_px, 0))
+        follow_xyxy = np.add(np.tile(now, 2), (-10, -10, 10, 10))
+        found = detector.detect(np.roll(picture, shift_px, axis=1), follow_xyxy, 1 / 60 if shift_px else 1)
+        assert found_at(found, now) == [1, 1, 1]
+
+
+def test_a_large_thing_is_carried_like_a_small_one(detector, monkeypatch):
+    picture = set_afloat(water(1280, 720), "boat", 600, 360, 1, 0.03)
+    first = detector.detect(picture)[:1]
+    monkeypatch.delattr(cascade, "find_leads")
+    carried = detector.detect(np.roll(picture, 24, axis=1), step_s=1 / 30)[:1]
+    assert np.ptp(first.boxes_xyxy[0, ::2]) > 100
+    np.testing.assert_allclose(carried.boxes_xyxy - first.boxes_xyxy, [(24, 0, 24, 0)], atol=12)
+
+
+def test_a_fast_video_finds_a_newcomer_within_a_tenth_of_a_second_and_may_change_its_size(detector):
+    detector.detect(water())
+    found = [detector.detect(swimmers(PLACES), step_s=1 / 60) for _ in range(6)]
+    assert found_at(found[-1], PLACES) == [1, 1, 1]
+    assert found_at(detector.detect(swimmers(PLACES[:1], 200, 130), step_s=1 / 60), PLACES) == [1, 0, 0]
 
 
 def test_looking_ahead_changes_no_result_and_spares_the_lookout(monkeypatch):
@@ -179,3 +194,12 @@ def test_looking_ahead_changes_no_result_and_spares_the_lookout(monkeypatch):
     detector.look_ahead(water())
     monkeypatch.delattr(cascade, "find_leads")
     assert np.array_equal(detector.detect(picture).boxes_xyxy, expected.boxes_xyxy)
+
+
+def test_looking_ahead_changes_no_result_of_a_fast_video(detector):
+    def scores(look_ahead):
+        for frame, step_s in enumerate((1, 0.04, 0.04, 0.04, 0.2, 0.04)):
+            look_ahead(image := np.roll(swimmers(PLACES), 5 * frame, axis=1))
+            yield detector.detect(image, step_s=step_s).scores.tolist()
+
+    assert list(scores(detector.look_ahead)) == list(scores(lambda _: None))

@@ -55,7 +55,8 @@ def test_bands_change_no_lead(shipped, monkeypatch):
 
 def test_a_strong_cell_gets_a_window_only_if_none_covers_it():
     centres_xy = np.array([(100.0, 100), (103, 100), (120, 100), (100, 130)])
-    found = leads.Leads(centres_xy, np.full(4, 10.0), np.array((0.99, 0.95, 0.9, 0.55)), np.arange(4) == 0)
+    scores = np.array((0.99, 0.95, 0.9, 0.55))
+    found = leads.Leads(centres_xy, np.full(4, 10.0), scores, np.arange(4) == 0, np.full(4, 16.0))
     windows, _ = windows_for(found, 0.5, np.empty((0, 4)))
     assert windows.centres_xy.tolist() == [[100, 100], [120, 100]]
 

@@ -97,13 +97,6 @@ def joined(parts: Sequence[Detections]) -> Detections:
 
 def within_frame(found: Detections, shape: tuple[int, ...]) -> Detections:
     """Boxes whose middle is in the frame, cut to its edges."""
-    return cut_to_frame(found[is_in_frame(found.boxes_xyxy, shape)], shape)
-
-
-def is_in_frame(boxes_xyxy: FloatArray, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    x, y = centres_of(boxes_xyxy).T
-    return (np.minimum(x, y) >= 0) & (x < shape[1]) & (y < shape[0])
-
-
-def cut_to_frame(found: Detections, shape: tuple[int, ...]) -> Detections:
+    x, y = centres_of(found.boxes_xyxy).T
+    found = found[(np.minimum(x, y) >= 0) & (x < shape[1]) & (y < shape[0])]
     return replace(found, boxes_xyxy=np.minimum(np.maximum(found.boxes_xyxy, 0), shape[1::-1] * 2))

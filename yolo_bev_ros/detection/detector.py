@@ -86,7 +86,8 @@ class Detector:
         """For the frames of a video, in order: the time is bounded by a budget of windows.
 
         The [N, 4] boxes to follow always get a window, and leads that miss out go first in the next frame.
-        Given `step_s`, the time since the last frame, a fast video shares its windows between frames.
+        Given `step_s`, the time since the last frame, a fast video is searched about ten times a second, and
+        its boxes are carried through the frames between.
         """
         found = self._search(_as_bgr(image), follow_xyxy, step_s if step_s > 0 else math.inf)
         return self._at_least(found, min_score)
@@ -152,6 +153,8 @@ def _try_out(manifest: Manifest, networks: Networks) -> None:
     """Also compiles the detector for windows on every stream, so that the first swimmer does not wait for that."""
     water = np.full((WINDOW_PX, WINDOW_PX, 3), 80, np.uint8)
     find_leads(water[:8, :8], networks.lookout)
+    if networks.patch_lookout:
+        list(networks.patch_lookout([water]))
     answers = list(networks.detector([water] * WINDOWS_PER_BATCH * networks.detector.streams))
     if not np.isfinite(answers).all():
         raise ValueError("the detector's answer is not a number")

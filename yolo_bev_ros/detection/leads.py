@@ -24,17 +24,20 @@ class Leads:
     scores: FloatArray
     is_peak: NDArray[np.bool_]
     """Whether no neighbouring cell scores more."""
+    cells_px: FloatArray
+    """The side of its cell, which tells the copy of the frame that it was found in."""
 
     def __getitem__(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Leads":
-        return Leads(self.centres_xy[chosen], self.sides_px[chosen], self.scores[chosen], self.is_peak[chosen])
+        return Leads(*(column[chosen] for column in vars(self).values()))
 
 
 def find_leads(image: Image, lookout: Scanner) -> Leads:
     tables = [_strong_cells(grid, CELL_PX * SHRINK**level) for level, grid in enumerate(lookout(image))]
     table = checked(np.concatenate((np.empty((0, 8)), *tables)))
-    logits, highest_near, cells_px = table[:, 0], table[:, 6], table[:, 7]
+    logits, highest_near, cells_px = table[:, 0], table[:, 6], table[:, 7].astype(float)
     centres_xy = (table[:, 4:6] + 0.5 + table[:, 1:3]) * cells_px[:, None]
-    return Leads(centres_xy, np.exp(table[:, 3].clip(-4, 4)) * cells_px, sigmoid(logits), logits == highest_near)
+    sides_px = np.exp(table[:, 3].clip(-4, 4)) * cells_px
+    return Leads(centres_xy, sides_px, sigmoid(logits), logits == highest_near, cells_px)
 
 
 def _strong_cells(grid: Grid, cell_px: int) -> FloatArray:

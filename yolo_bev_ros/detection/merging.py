@@ -21,20 +21,15 @@ ASIDE_PX = float(1 << 20)
 
 
 def merged(found: Detections) -> Detections:
-    return merged_with_sources(found)[0]
-
-
-def merged_with_sources(found: Detections) -> tuple[Detections, NDArray[np.intp]]:
-    """Also which of the given boxes leads each."""
     if not len(found):
-        return found, np.empty(0, np.intp)
+        return found
     # Moving people far aside keeps them out of every comparison with other things.
     aside_px = ASIDE_PX * found.is_person[:, None] * (1, 0, 1, 0)
     boxes_xyxy = found.boxes_xyxy + aside_px
     best = _best_of_each(boxes_xyxy, found.scores, np.arange(len(found)))
     averaged_xyxy = _averaged(boxes_xyxy[best], boxes_xyxy, found.scores)
     found = Detections(averaged_xyxy - aside_px[best], found.scores[best], found.class_ids[best], found.class_names)
-    return _with_nested_doubted(found), best
+    return _with_nested_doubted(found)
 
 
 def _best_of_each(boxes_xyxy: FloatArray, scores: FloatArray, among: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -38,6 +38,8 @@ class Networks:
     detector: Network
     runtime: str
     """In words, for the operator."""
+    patch_lookout: Network | None = None
+    """The lookout again, for patches of a window's size. Without it, every frame of a video is searched whole."""
 
 
 def batches(images: Iterable[Image], windows_per_batch: int = WINDOWS_PER_BATCH) -> Iterator[tuple[Image, int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from math import ceil
+from math import ceil, log2
 from typing import NamedTuple
 
 import cv2
@@ -72,6 +72,15 @@ def bands(height_px: int, width_px: int, streams: int) -> list[Band]:
         Band(slice(top * CELL_PX, top * CELL_PX + band_px), slice(start - top, stop - top))
         for top, (start, stop) in zip(tops, pairwise(cuts), strict=True)
     ]
+
+
+def cut_patch(image: Image, left_px: int, top_px: int, cell_px: int, side_px: int) -> Image:
+    """A square of the copy whose cells are this large, given its corner in the frame."""
+    span_px = side_px * cell_px // CELL_PX
+    patch = image[top_px : top_px + span_px, left_px : left_px + span_px]
+    for _ in range(round(log2(cell_px / CELL_PX))):
+        patch = _halved(patch)
+    return cv2.copyMakeBorder(patch, 0, side_px - patch.shape[0], 0, side_px - patch.shape[1], cv2.BORDER_REPLICATE)
 
 
 def _copies(image: Image, sizes_px: list[tuple[int, int]]) -> Iterator[Image]:

@@ -27,9 +27,6 @@ class Windows:
     def none(cls) -> "Windows":
         return cls(np.empty((0, 2)), np.empty(0))
 
-    def __add__(self, other: "Windows") -> "Windows":
-        return Windows(np.concatenate((self.centres_xy, other.centres_xy)), np.concatenate((self.zooms, other.zooms)))
-
     def __len__(self) -> int:
         return len(self.zooms)
 
