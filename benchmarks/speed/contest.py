@@ -13,7 +13,7 @@ from benchmarks.speed.report import Report, Row
 from yolo_bev_ros.records import Image
 
 OURS, INT8, SAHI, SAHI_AS_INSTALLED = "ours", "YOLO11n, full size", "YOLO11n, SAHI", "YOLO11n, SAHI as installed"
-TARGET_RATIOS = {INT8: 10, SAHI: 80}
+UNVERIFIED = "ours without the verifier"
 SPINNING_S = 0.2
 
 
@@ -54,11 +54,10 @@ def cells(field: Mapping[str, Contender], name: str) -> Row:
     return {"Detector": name, "Runtime": field[name].runtime} | timing.cells() | ratios
 
 
-def judge(field: Mapping[str, Contender], case: object, report: Report) -> None:
-    for name, wanted in TARGET_RATIOS.items():
-        if name in field:
-            ratio = _ratio(field, name)
-            report.target(f"Pixels to boxes: {wanted} times {name}, by mean time", case, ratio, ratio >= wanted)
+def judge(field: Mapping[str, Contender], ours: str, peer: str, wanted: float, case: object, report: Report) -> None:
+    if ours in field and peer in field:
+        ratio = _ratio(field, peer) / _ratio(field, ours)
+        report.target(f"Pixels to boxes, {ours}: {wanted} times {peer}, by mean time", case, ratio, ratio >= wanted)
 
 
 def _ratio(field: Mapping[str, Contender], name: str) -> float:

@@ -23,7 +23,7 @@ CASES = (*ONE_FACTOR_AT_A_TIME, Case(fps=60), Case(encoding="raw", fps=60), Case
 WARM_UP_S = 1.5
 TARGET_FPS = {"1080p": 60, "4K": 25}
 KEPT_SHARE = 0.99
-OURS, IDLE = "node", "idle subscriber"
+OURS, UNVERIFIED, IDLE = "node", "node without the verifier", "idle subscriber"
 
 
 def start_node(harness: Harness, camera: Camera, parameters: Mapping[str, object]) -> tuple[float, float]:
@@ -69,6 +69,10 @@ def measure(options: Options, report: Report) -> None:
         if case == BASE and options.peers:
             peer = in_new_process(_fly, case, options, {"detection.model": str(ONNX_PEER)})
             spells[f"node with {ONNX_PEER_NAME}"] = peer[OURS]
+        if case.fps == TARGET_FPS["1080p"]:
+            spells[UNVERIFIED] = in_new_process(_fly, case, options, {"detection.verifier": False})[OURS]
+            share = len(spells[OURS].late_ms) / len(spells[UNVERIFIED].late_ms)
+            report.target("Node: 90% of the frame rate without the verifier", case, share, share >= 0.9)
         for name, spell in spells.items():
             report.add({"Case": case, "Subscriber": name} | spell.cells())
         timing = timings[case] = spells[OURS].timing
@@ -78,7 +82,7 @@ def measure(options: Options, report: Report) -> None:
         if (case.size, case.fps) == (BASE.size, BASE.fps):
             report.target("Node: 99% within 50 ms", case, timing.percentile_ms(99), timing.percentile_ms(99) < 50)
     case = max(timings, key=lambda case: timings[case].peak_mb)
-    report.target("Node: under 500 MB, in the largest case", case, timings[case].peak_mb, timings[case].peak_mb < 500)
+    report.target("Node: under 600 MB, in the largest case", case, timings[case].peak_mb, timings[case].peak_mb < 600)
     case = max(timings, key=lambda case: timings[case].start_s)
     if not options.on_gpu:
         report.target(

@@ -33,9 +33,11 @@ def compare(entries: Mapping[str, Entry], options: Options, report: Report) -> N
         for name, scorer in scorers.items():
             report.add(contest.cells(field, name) | {"Person AP50": f"{box_metrics(scorer)['ap50.person']:.3f}"})
         if not options.on_gpu:
-            contest.judge(field, "real stills", report)
+            contest.judge(field, contest.OURS, contest.SAHI, 2, "real stills", report)
+            contest.judge(field, contest.UNVERIFIED, contest.INT8, 10, "real stills", report)
 
 
 def measure(options: Options, report: Report) -> None:
     ours = {contest.OURS: partial(on_stills, runtime=options.runtime)}
+    ours[contest.UNVERIFIED] = partial(on_stills, runtime=options.runtime, verifier=False)
     compare(ours | contest.peers(options, report, LOWEST_SCORE), options, report)

@@ -33,7 +33,7 @@ def _compare(case: Case, options: Options, report: Report) -> None:
             rate = field[contest.OURS].timing().frames_per_second
             report.target(f"GPU: 4K at {GPU_TARGET.fps} frames a second", label, rate, rate >= GPU_TARGET.fps)
         elif not options.on_gpu and case.size == BASE.size:
-            contest.judge(field, label, report)
+            contest.judge(field, contest.OURS, contest.INT8, 10, label, report)
 
 
 def measure(options: Options, report: Report) -> None:
