@@ -66,10 +66,13 @@ class FramePipeline:
             self._hand_over(decode(), image_header)
 
     def _hand_over(self, frame: Frame, image_header: Message) -> None:
-        """Waiting spares the decoding of frames that would only be dropped."""
+        """Waiting spares the decoding of frames that would only be dropped.
+
+        It waits with a decoded frame in hand, as a fast video's search lasts longer than two of its frames.
+        """
         self._detector.look_ahead(frame.image)
-        self._detection.offer((frame, image_header))
         self._detection.wait_until_taken(LONGEST_WAIT_S * len(self._watch.camera_ids))
+        self._detection.offer((frame, image_header))
 
     def _detect(self, job: tuple[Frame, Message]) -> None:
         frame, image_header = job

@@ -108,7 +108,7 @@ def _load(model: Model, runtime: Runtime, threads: int, settings: DetectionSetti
         runtime.load_lookout(model.graphs[lookout], threads, precision == "fp16"),
         runtime.load(model.graphs[detector], threads, precision == "fp16"),
         f"{runtime.name}, {precision}",
-        runtime.load(model.graphs[lookout], threads, precision == "fp16"),
+        runtime.load(model.graphs[lookout], 1, precision == "fp16"),
     )
 
 
