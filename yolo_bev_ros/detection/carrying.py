@@ -10,7 +10,7 @@ from yolo_bev_ros.detection.leads import Leads
 from yolo_bev_ros.detection.network import Network
 from yolo_bev_ros.detection.pyramid import CELL_PX, FIELDS, cut_patch
 from yolo_bev_ros.detection.windows import WINDOW_PX
-from yolo_bev_ros.records import Detections, Image
+from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.records.boxes import points_in_boxes
 
 PATCH_CELLS = WINDOW_PX // CELL_PX
@@ -18,8 +18,8 @@ PATCH_CELLS = WINDOW_PX // CELL_PX
 CELL_MIDDLES = np.indices((PATCH_CELLS, PATCH_CELLS)).reshape(2, -1).T[:, ::-1] + 0.5
 USUAL_MOTION_CELLS = 0.75
 SAME_LEAD_CELLS = 0.5
-LOST_RATIO = 0.5
-"""A lead is lost when it keeps less than this share of its score."""
+KEPT_RATIO, FADED_SCORE = 0.5, 0.1
+"""A lead is found again if it keeps this share of its score, or has stayed in its place and has at least this score."""
 WORTH_A_SEARCH_SCORE = 0.5
 
 
@@ -45,10 +45,12 @@ class CarriedBoxes:
             return self
         before = self.leads
         after = _found_again(before, image, lookout)
-        is_lost = (after.scores < LOST_RATIO * before.scores) | _took_another(before, after)
+        shifts_xy = after.centres_xy - before.centres_xy
+        moves_px = np.hypot(*shifts_xy.T)
+        has_stayed = (moves_px < SAME_LEAD_CELLS * after.cells_px) & (after.scores >= FADED_SCORE)
+        is_lost = ~(has_stayed | (after.scores >= KEPT_RATIO * before.scores)) | _took_another(before, after, moves_px)
         if (is_lost & self.found.is_person & (self.scored().scores >= WORTH_A_SEARCH_SCORE)).any():
             return None
-        shifts_xy = after.centres_xy - before.centres_xy
         boxes_xyxy = self.found.boxes_xyxy + np.concatenate((shifts_xy, shifts_xy), axis=1)
         return CarriedBoxes(replace(self.found, boxes_xyxy=boxes_xyxy), after)[~is_lost]
 
@@ -69,11 +71,10 @@ def _found_again(leads: Leads, image: Image, lookout: Network) -> Leads:
     return replace(leads, centres_xy=leads.centres_xy + moves[best] * cells_px, scores=scores[best])
 
 
-def _took_another(before: Leads, after: Leads) -> NDArray[np.bool_]:
+def _took_another(before: Leads, after: Leads, moves_px: FloatArray) -> NDArray[np.bool_]:
     """Whether each has jumped to the lead of a neighbour, which moved less to get there."""
     reaches_px = SAME_LEAD_CELLS * after.cells_px
     one, other = points_in_boxes(after.centres_xy, after.centres_xy, np.column_stack((reaches_px, reaches_px)))
-    moves_px = np.hypot(*(after.centres_xy - before.centres_xy).T)
     were_apart = np.abs(before.centres_xy[one] - before.centres_xy[other]).max(1) > 2 * reaches_px[one]
     jumped = np.zeros(len(moves_px), bool)
     jumped[one[were_apart & (moves_px[one] >= moves_px[other])]] = True
