@@ -16,10 +16,11 @@ from yolo_bev_ros.records.boxes import points_in_boxes
 PATCH_CELLS = WINDOW_PX // CELL_PX
 """A patch is as large as a window, so that the runtimes batch it like one."""
 CELL_MIDDLES = np.indices((PATCH_CELLS, PATCH_CELLS)).reshape(2, -1).T[:, ::-1] + 0.5
-USUAL_MOTION_CELLS = 0.75
+USUAL_MOTION_CELLS, MOST_MOTION_CELLS = 0.75, 1.0
+"""In one frame. A lead that lies further off is as likely to be something else."""
 SAME_LEAD_CELLS = 0.5
 KEPT_RATIO, FADED_SCORE = 0.5, 0.1
-"""A lead is found again if it keeps this share of its score, or has stayed in its place and has at least this score."""
+"""A lead is found again if it keeps this share of its score, or has stayed in its place with at least this score."""
 WORTH_A_SEARCH_SCORE = 0.5
 
 
@@ -48,7 +49,8 @@ class CarriedBoxes:
         shifts_xy = after.centres_xy - before.centres_xy
         moves_px = np.hypot(*shifts_xy.T)
         has_stayed = (moves_px < SAME_LEAD_CELLS * after.cells_px) & (after.scores >= FADED_SCORE)
-        is_lost = ~(has_stayed | (after.scores >= KEPT_RATIO * before.scores)) | _took_another(before, after, moves_px)
+        has_moved = (moves_px < MOST_MOTION_CELLS * after.cells_px) & (after.scores >= KEPT_RATIO * before.scores)
+        is_lost = ~(has_stayed | has_moved) | _took_another(before, after, moves_px)
         if (is_lost & self.found.is_person & (self.scored().scores >= WORTH_A_SEARCH_SCORE)).any():
             return None
         boxes_xyxy = self.found.boxes_xyxy + np.concatenate((shifts_xy, shifts_xy), axis=1)
