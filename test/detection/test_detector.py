@@ -165,10 +165,8 @@ def test_at_any_speed_each_box_of_a_fast_video_stays_on_its_own_swimmer(detector
     places = np.array([(60, 100), (90, 100), (100, 334)])
     picture = swimmers(places)
     for shift_px in range(0, 6 * px_per_frame, px_per_frame):
-        now = np.add(places, (shift_px, 0))
-        follow_xyxy = np.add(np.tile(now, 2), (-10, -10, 10, 10))
-        found = detector.detect(np.roll(picture, shift_px, axis=1), follow_xyxy, 1 / 60 if shift_px else 1)
-        assert found_at(found, now) == [1, 1, 1]
+        found = detector.detect(np.roll(picture, shift_px, axis=1), step_s=1 / 60 if shift_px else 1)
+        assert found_at(found, np.add(places, (shift_px, 0))) == [1, 1, 1]
 
 
 def test_a_large_thing_is_carried_like_a_small_one(detector, monkeypatch):

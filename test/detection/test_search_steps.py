@@ -82,14 +82,13 @@ def test_a_faint_lead_is_not_starved_by_ever_new_stronger_glints():
     assert np.diff([-1, *looked, 60]).max() <= 8
 
 
-@given(st.sampled_from((1, 3, 8, 12, 30)), st.integers(0, 50), st.sampled_from((2, 10, 30, 60)))
-def test_leads_get_their_budget_or_a_third_of_it_beside_many_followed(budget, followed, fps):
+@given(st.sampled_from((1, 3, 8, 12, 30)), st.integers(0, 50))
+def test_leads_get_their_budget_or_a_third_of_it_beside_many_followed(budget, followed):
     windows, scheduler = Windows(np.arange(200.0).reshape(100, 2) * 100, np.ones(100)), WindowScheduler(budget)
-    counts = np.array([len(scheduler.choose(windows, np.arange(100) < followed, 1 / fps)) for _ in range(120)])
-    earned = budget * min(10 / fps, 1)
+    counts = np.array([len(scheduler.choose(windows, np.arange(100) < followed)) for _ in range(120)])
     assert counts.min() >= followed
-    assert (counts - followed).mean() >= 0.9 * max(earned - followed, earned / 3)
-    assert (counts - followed).mean() <= max(earned - followed, earned / 3) + (3 if followed else 0.3)
+    assert (counts - followed).mean() >= 0.9 * max(budget - followed, budget / 3)
+    assert (counts - followed).mean() <= max(budget - followed, budget / 3) + (3 if followed else 0.3)
     assert budget < 4 or not (counts[counts > followed] % 4).any()
 
 

@@ -52,11 +52,11 @@ class Cascade:
     def search(self, image: Image, follow_xyxy: FloatArray, step_s: float | None) -> Detections:
         """`step_s` is the time since the video's last frame. A still has none, and every lead gets its window."""
         if step_s is None:
-            return self._search_whole(image, follow_xyxy, None).scored()
+            return self._search_whole(image, follow_xyxy, is_still=True).scored()
         self._step_s, self._unsearched_s = step_s, self._unsearched_s + step_s
         boxes = self._carried = self._carry_to(image)
         if boxes is None:
-            boxes = self._search_whole(image, follow_xyxy, self._unsearched_s)
+            boxes = self._search_whole(image, follow_xyxy, is_still=False)
             self._carried = boxes[boxes.scored().scores >= self._min_carried_score]
             self._shape, self._unsearched_s = image.shape, 0.0
         return within_frame(boxes.scored(), image.shape)
@@ -67,12 +67,12 @@ class Cascade:
             return None
         return self._carried.moved_to(image, self._networks.patch_lookout)
 
-    def _search_whole(self, image: Image, follow_xyxy: FloatArray, unsearched_s: float | None) -> CarriedBoxes:
+    def _search_whole(self, image: Image, follow_xyxy: FloatArray, is_still: bool) -> CarriedBoxes:
         known = [leads for seen, leads in self._ahead.copy() if seen() is image]
         leads = known[-1] if known else self._find_leads(image)
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
-        if unsearched_s is not None:
-            windows = self._scheduler.choose(windows, is_followed, unsearched_s)
+        if not is_still:
+            windows = self._scheduler.choose(windows, is_followed)
         cells = self._networks.detector(cut_window(image, *place) for place in windows)
         found = _seen_well(windows, *decode(cells, (WINDOW_PX, WINDOW_PX), self._manifest))
         found = merged(within_frame(found, image.shape))

@@ -1,4 +1,4 @@
-"""Sharing out a video frame's budget of windows, so that no lead starves."""
+"""Sharing out a search's budget of windows, so that no lead starves."""
 
 from dataclasses import replace
 
@@ -11,12 +11,11 @@ from yolo_bev_ros.records.boxes import points_in_boxes
 
 MAX_MOTION_PX = 128.0
 PX_PER_OCTAVE = 32.0  # how far apart two leads count when one has twice the other's zoom
-FULL_BUDGET_S = 0.1  # frames closer together than this share one budget
 LEADS_SHARE = 1 / 3  # of the budget, that leads keep however many contacts are followed
 
 
 class WindowScheduler:
-    """Chooses the windows that a video frame gets.
+    """Chooses the windows that each search of a video gets.
 
     A part of a batch costs as much as a whole one, so leads save up their budget and spend it in whole batches.
     """
@@ -26,10 +25,10 @@ class WindowScheduler:
         self._credit = float(budget)
         self._waiting, self._turns_missed = Windows.none(), np.empty(0, np.intp)
 
-    def choose(self, windows: Windows, is_followed: NDArray[np.bool_], step_s: float = FULL_BUDGET_S) -> Windows:
+    def choose(self, windows: Windows, is_followed: NDArray[np.bool_]) -> Windows:
         """Every followed window; then, while the budget lasts, those that have waited longest; then the earliest."""
         others = (~is_followed).nonzero()[0]
-        places = self._places_for_leads(len(others), len(windows) - len(others), step_s)
+        places = self._places_for_leads(len(others), len(windows) - len(others))
         if places >= len(others):
             self._waiting = Windows.none()
             return windows
@@ -42,10 +41,9 @@ class WindowScheduler:
         chosen[others[losers]] = False
         return windows[chosen]
 
-    def _places_for_leads(self, leads: int, followed: int, step_s: float) -> int:
-        earned = self._budget * min(step_s / FULL_BUDGET_S, 1)
-        most = max(self._budget - followed, self._budget * LEADS_SHARE, 1)
-        self._credit = min(self._credit + max(earned - followed, earned * LEADS_SHARE), most)
+    def _places_for_leads(self, leads: int, followed: int) -> int:
+        earned = max(self._budget - followed, self._budget * LEADS_SHARE)
+        self._credit = min(self._credit + earned, max(earned, 1))
         affordable = max(round(self._credit), 0)
         if not followed and affordable < self._batch:
             return 0
