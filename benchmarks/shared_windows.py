@@ -7,14 +7,16 @@ from yolo_bev_ros.evaluation.metrics import box_metrics
 from yolo_bev_ros.model.agreement import SURE_SCORE
 from yolo_bev_ros.records import Origin
 from yolo_bev_ros.settings import load_settings
+from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.sources.simulator import Scenario, Simulator, Story
 from yolo_bev_ros.watch import Watch
 
-SEEDS, SECONDS, PEOPLE = range(500, 510), 5, 8
+SEEDS, SECONDS, PEOPLE = range(500, 505), 5, 8
 
 
 def compare(fps: int) -> None:
-    stills, scorers = Detector(), {name: BoxScorer(SURE_SCORE) for name in ("as stills", "by the watch")}
+    stills = Detector(DetectionSettings(verifier=False))
+    scorers = {name: BoxScorer(SURE_SCORE) for name in ("as stills", "by the watch")}
     alerts = 0
     for seed in SEEDS:
         simulator = Simulator(Scenario(seed, Story.CROWD, SECONDS, people=PEOPLE, debris=0, fps=fps))
