@@ -45,6 +45,12 @@ def test_any_box_gives_a_crop(box_xyxy):
     assert cut_crop(water(), np.array(box_xyxy, float)).shape == (128, 128, 3)
 
 
+def test_beyond_the_frame_a_crop_is_plain():
+    crop = cut_crop(PICTURE[: PLACE[1] + 4], ON_SWIMMER)
+    assert len(np.unique(crop[72:].reshape(-1, 3), axis=0)) == 1
+    assert (crop[:68] == cut_crop(PICTURE, ON_SWIMMER)[:68]).all()
+
+
 def test_a_broken_verifier_leaves_the_scores_of_the_search_and_says_so(tmp_path, caplog):
     (tmp_path / "network.onnx").write_bytes(b"not a network")
     broken, off = (Detector(DetectionSettings(**each)) for each in ({"verifier_folder": tmp_path}, {"verifier": False}))

@@ -45,7 +45,7 @@ class Backbone(nn.Module):
         return maps[1:]
 
 
-def from_hub(weights: dict[str, Tensor]) -> Backbone:
+def backbone_from_hub(weights: dict[str, Tensor]) -> Backbone:
     """The backbone with the weights of the hub's model.safetensors. A KeyError if they are another model's."""
     state = {}
     for key, value in weights.items():

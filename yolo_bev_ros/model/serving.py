@@ -53,17 +53,22 @@ def _for_runs_of_pixels(first: nn.Conv2d) -> nn.Conv2d:
 def to_onnx(network: Lookout | YoloBev, level_count: int | None = None) -> onnx.ModelProto:
     """With a level_count, the coarser heads are left out, and so is all the work that only they need."""
     free_axes = {0: "batch", 1: "height", 2: "width"}
-    return exported(Served(network, level_count), WINDOW_PX, free_axes)
+    return exported(Served(network, level_count), blank_squares(WINDOW_PX), free_axes)
 
 
-def exported(served: nn.Module, side_px: int, free_axes: dict[int, str]) -> onnx.ModelProto:
-    """The graph of a network that takes uint8 BGR, traced on squares of this side."""
+def blank_squares(side_px: int) -> Tensor:
+    """A batch of uint8 BGR pictures to trace a network on."""
+    return torch.zeros(2, side_px, side_px, 3, dtype=torch.uint8)
+
+
+def exported(served: nn.Module, example: Tensor, free_axes: dict[int, str]) -> onnx.ModelProto:
+    """The graph of a network, traced on the example."""
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the newer exporter, which it recommends, needs another package
         torch.onnx.export(
             served.eval(),
-            (torch.zeros(2, side_px, side_px, 3, dtype=torch.uint8),),
+            (example,),
             file,  # type: ignore[arg-type]
             input_names=["images"],
             output_names=["cells"],

@@ -27,7 +27,7 @@ class DetectionSettings(Section):
     """How sure the lookout must be for a place to get a window. Lower is slower, and finds fainter things."""
     verifier: bool = True
     """Whether a network pretrained on COCO gives a second opinion on what may be a person."""
-    verifier_cpu_share: float = Field(0.1, gt=0, le=1)
+    verifier_cpu_share: float = Field(0.2, gt=0, le=1)
     """The share of one core that the verifier may use on video."""
     verifier_folder: Path | None = None
     """A verifier from `yolo-bev rebuild`. Unset, the shipped one."""

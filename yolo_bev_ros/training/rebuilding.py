@@ -9,8 +9,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.model.detr import HUB_NAME, Backbone, from_hub
+from yolo_bev_ros.model.detr import HUB_NAME, Backbone, backbone_from_hub
+from yolo_bev_ros.model.detr_transformer import Transformer, transformer_from_hub
 from yolo_bev_ros.model.lookout import Lookout
+from yolo_bev_ros.model.verifier_export import SIDE_CELLS
 from yolo_bev_ros.model.yolo_bev import YoloBev
 from yolo_bev_ros.training.cascade_training import train_for_recall
 from yolo_bev_ros.training.processes import Processes
@@ -23,14 +25,15 @@ RECIPES = {
 }
 
 
-def load_detr(path: Path | None) -> Backbone:
+def load_detr(path: Path | None) -> tuple[Backbone, Transformer]:
     """From a copy of the hub's model.safetensors, or else from the hub."""
     if path is None:
         from huggingface_hub import hf_hub_download
 
         path = Path(hf_hub_download(HUB_NAME, "model.safetensors"))
     try:
-        return from_hub(load_file(path))
+        weights = load_file(path)
+        return backbone_from_hub(weights), transformer_from_hub(weights, SIDE_CELLS)
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise InputError(f"{path}: not the weights of {HUB_NAME} ({str(error)[:200]})") from None
 

@@ -8,7 +8,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from yolo_bev_ros.detection.verifier.crops import BOX_PX, CROP_PX, zoom_for
+from yolo_bev_ros.detection.verifier.crops import BOX_PX, CROP_PX, blank_outside, zoom_for
 from yolo_bev_ros.records import PERSON, FloatArray, Image
 from yolo_bev_ros.records.boxes import centres_of, sizes_of
 from yolo_bev_ros.sources.simulator.textures import log_uniform
@@ -87,6 +87,6 @@ def _degraded(rng: Generator, crop: Image, side_px: float) -> Image:
         coarse_px = round(float(log_uniform(rng, (9, min(side_px, 24)))) * CROP_PX / BOX_PX)
         crop = cv2.resize(cv2.resize(crop, (coarse_px, coarse_px), interpolation=cv2.INTER_AREA), (CROP_PX, CROP_PX))
     if rng.random() < AT_EDGE_SHARE:
-        turned, edge_px = np.rot90(crop, rng.integers(4)), rng.integers(int(0.4 * CROP_PX))
-        turned[:edge_px] = turned[edge_px]
+        at_edge = blank_outside(crop, 0, int(rng.integers(int(0.4 * CROP_PX))), CROP_PX, CROP_PX)
+        crop = np.rot90(at_edge, rng.integers(4))
     return crop

@@ -14,8 +14,9 @@ from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.detection.verifier.core import NETWORK_FILE, PEOPLE_FILE
 from yolo_bev_ros.detection.verifier.crops import cut_crop
 from yolo_bev_ros.model.detr import Backbone
+from yolo_bev_ros.model.detr_transformer import Transformer
 from yolo_bev_ros.model.torch_runtime import as_planes
-from yolo_bev_ros.model.verifier_export import features_graph, with_probe
+from yolo_bev_ros.model.verifier_export import FEATURES, Judge, backbone_graph, with_judge
 from yolo_bev_ros.records import PERSON, Image
 from yolo_bev_ros.settings.detection import DetectionSettings
 from yolo_bev_ros.training.augmentation import in_any_conditions
@@ -30,6 +31,7 @@ PEOPLE_KEPT = 300
 
 def make_verifier(
     backbone: Backbone,
+    transformer: Transformer,
     cutter: ExampleCutter,
     batches: int,
     held_out: Sequence[LabelledFrame],
@@ -40,26 +42,28 @@ def make_verifier(
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
     samples = [crop for _ in range(min(CALIBRATION_BATCHES, batches)) for crop in _batch(rng, cutter)[0]]
-    graph = features_graph(backbone, samples)
-    network = OpenVinoNetwork(graph.SerializeToString(), thread_count(DetectionSettings()))
-
-    def read(crops: Iterable[Image]) -> NDArray[np.float32]:
-        return np.array([cells[0] for cells in network(crops)], np.float32)
-
-    readings = []
+    graph = backbone_graph(backbone, samples)
+    network, features, labels = _reader(graph.SerializeToString()), [], []
+    people: list[Image] = []
     for _ in range(batches):
-        crops, labels = _batch(rng, cutter)
-        readings.append((read(crops), labels))
+        crops, is_person = _batch(rng, cutter)
+        features.append(network(crops)[:, :FEATURES].copy())
+        labels.append(is_person)
+        people += list(crops[is_person][: PEOPLE_KEPT - len(people)])
         progress()
-    features, is_person = map(np.concatenate, zip(*readings, strict=True))
-    scale = Standardised(features)
-    rows = scale.rows(features)
-    probe = scale.fit(lambda weights: cross_entropy(rows, weights, is_person), DECAY)
-    (folder / NETWORK_FILE).write_bytes(with_probe(graph, probe))
-    unseen = read(crop for frame in held_out for crop in _people_in(frame))
-    people = features[is_person][:PEOPLE_KEPT], unseen
-    fitting, unseen = (np.column_stack((probe[0] + each @ probe[1:], each)) for each in people)
+    scale, is_person = Standardised(np.concatenate(features)), np.concatenate(labels)
+    rows = scale.rows(np.concatenate(features))
+    judge = Judge(transformer, scale.fit(lambda weights: cross_entropy(rows, weights, is_person), DECAY))
+    judge.drop_idle_queries(torch.from_numpy(network(people)[:, None]))
+    (folder / NETWORK_FILE).write_bytes(whole := with_judge(graph, judge))
+    read = _reader(whole)
+    fitting, unseen = read(people), read(crop for frame in held_out for crop in _people_in(frame))
     np.savez_compressed(folder / PEOPLE_FILE, fitting=fitting.astype(np.float16), held_out=unseen.astype(np.float16))
+
+
+def _reader(graph: bytes) -> Callable[[Iterable[Image]], NDArray[np.float32]]:
+    network = OpenVinoNetwork(graph, thread_count(DetectionSettings()))
+    return lambda crops: np.array([cells[0] for cells in network(crops)], np.float32)
 
 
 def _batch(rng: Generator, cutter: ExampleCutter) -> tuple[Image, NDArray[np.bool_]]:

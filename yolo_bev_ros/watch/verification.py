@@ -15,7 +15,7 @@ from yolo_bev_ros.detection.verifier.stills import combined
 from yolo_bev_ros.records import Check, Image, Level
 from yolo_bev_ros.tracking.sightings import Sighting
 
-USUAL_CROP_S = 0.005
+USUAL_CROP_S = 0.02
 """What a crop is taken to cost in a replay, so that the same crops are read on every machine."""
 SAVED_UP_S = 2.0
 """The share of this long may be spent at once, as when a reef comes into view."""

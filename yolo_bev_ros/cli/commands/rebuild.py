@@ -44,7 +44,7 @@ def rebuild(
         from yolo_bev_ros.training.verifier_examples import ExampleCutter
         from yolo_bev_ros.training.verifier_training import make_verifier
 
-        networks, backbone = load_networks(), None if cascade else load_detr(detr)
+        networks, pretrained = load_networks(), None if cascade else load_detr(detr)
     split, _ = shared.read_and_split(data, networks[1].class_names, "", "flight", None, 0)
     if not count_people(split.train) or not count_people(split.val):
         raise InputError("the data needs labelled people in a training flight, and in a validation flight")
@@ -56,10 +56,10 @@ def rebuild(
     bank = fill_bank(split.train, clutter, networks, math.ceil(scenes))
     out.mkdir(parents=True, exist_ok=True)
     with join_processes(device) as processes, progress_bar() as bar:
-        if backbone:
+        if pretrained:
             batches = math.ceil(VERIFIER_BATCHES * effort)
             task = bar.add_task("crops", total=batches)
-            make_verifier(backbone, ExampleCutter(bank), batches, split.val, out, lambda: bar.advance(task))
+            make_verifier(*pretrained, ExampleCutter(bank), batches, split.val, out, lambda: bar.advance(task))
         else:
             train_cascade(networks, bank, processes, effort, bar)
             save_networks(out, *networks)

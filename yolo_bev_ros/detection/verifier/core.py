@@ -30,6 +30,11 @@ def _network(path: Path, runtime_key: str, threads: int) -> Network:
     return RUNTIMES[runtime_key].load(path.read_bytes(), threads, False)
 
 
+def corrected(readings: NDArray[np.float32], weights: FloatArray) -> FloatArray:
+    """The logits with a head's correction: a bias, then a weight for each feature. It only ever lowers them."""
+    return readings[:, 0] + np.minimum(weights[0] + readings[:, 1:] @ weights[1:], 0)
+
+
 class Verifier:
     """Says how much each crop looks like a person in the water. It loads at its first use, and threads may share it."""
 
@@ -39,8 +44,9 @@ class Verifier:
 
     def logits(self, crops: Iterable[Image]) -> FloatArray:
         """For each crop, the logarithm of the odds that it shows a person in the water."""
-        logits = [row[0] + self._correction(row[1:]) for row in self._rows(crops)]
-        return np.array(logits, float)
+        if not len(readings := self.read(crops)):
+            return np.empty(0)
+        return readings[:, 0].astype(float) if self._weights is None else corrected(readings, self._weights)
 
     def read(self, crops: Iterable[Image]) -> NDArray[np.float32]:
         """For each crop, the network's own logit and then its features: what a head is fitted to."""
@@ -57,9 +63,6 @@ class Verifier:
         with _lock:
             network = _network(self.folder / NETWORK_FILE, runtime_key, thread_count(self._settings))
             return [checked(cells[0]) for cells in network(crops)]
-
-    def _correction(self, features: NDArray[np.floating]) -> float:
-        return 0.0 if self._weights is None else float(features @ self._weights[1:] + self._weights[0])
 
     @cached_property
     def _weights(self) -> FloatArray | None:

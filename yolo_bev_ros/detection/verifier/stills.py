@@ -14,7 +14,8 @@ from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 WORTH_READING_SCORE = 0.08
 MOST_READ = 1000
 """Boxes of one picture, best first. Any more keep the search's score."""
-SEARCH_WEIGHT, VERIFIER_WEIGHT = 0.5, 0.7
+OPINION_WEIGHT = 0.7
+"""Of each logit. It is under 1, as the two networks share some of their mistakes."""
 SAME_PERSON_SHARE = 0.5
 
 
@@ -25,7 +26,7 @@ def worth_reading(found: Detections) -> NDArray[np.intp]:
 
 def combined(search_scores: FloatArray, verifier_logits: FloatArray) -> FloatArray:
     """One score from the two opinions."""
-    return sigmoid(SEARCH_WEIGHT * logit(search_scores) + VERIFIER_WEIGHT * verifier_logits)
+    return sigmoid(OPINION_WEIGHT * (logit(search_scores) + verifier_logits))
 
 
 def verified(image: Image, found: Detections, verifier: Verifier) -> Detections:

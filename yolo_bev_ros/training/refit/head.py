@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yolo_bev_ros.detection.verifier.core import corrected
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.training.probe import Loss, Standardised, cross_entropy
@@ -13,6 +14,8 @@ from yolo_bev_ros.training.refit.examples import Readings
 KEEPING_WEIGHT, DECAY = 5.0, 3.0
 MARGIN = 1.0
 """False people are pushed this far below even odds, as a good score from the search would lift them again."""
+SAFETY = 1.0
+"""People are fitted this far above the level at which the correction starts, for the sake of those never seen."""
 MOST_SHARE_LOST = 0.02
 
 
@@ -33,15 +36,16 @@ def fit_correction(false_people: Readings, people: Sequence[Readings]) -> FloatA
     shares = np.concatenate([np.full(len(group), KEEPING_WEIGHT / len(group) / len(people)) for group in people])
 
     def loss(weights: FloatArray) -> Loss:
-        (value, gradient), changes = cross_entropy(false, weights, False, false_people[:, 0] + MARGIN), real @ weights
-        return value + shares @ changes**2, gradient + 2 * (shares * changes) @ real
+        value, gradient = cross_entropy(false, weights, False, false_people[:, 0] + MARGIN)
+        shortfalls = np.minimum(real @ weights - SAFETY, 0)
+        return value + shares @ shortfalls**2, gradient + 2 * (shares * shortfalls) @ real
 
     return scale.fit(loss, DECAY)
 
 
 def change_in(name: str, readings: Readings, correction: FloatArray) -> Change:
     """What the correction does to these crops."""
-    before, after = readings[:, 0], readings[:, 0] + correction[0] + readings[:, 1:] @ correction[1:]
+    before, after = readings[:, 0], corrected(readings, correction)
     return Change(name, len(readings), int((before > 0).sum()), int((after > 0).sum()))
 
 
