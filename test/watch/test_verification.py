@@ -9,7 +9,7 @@ from scripted import Scene, ScriptedDetector, Thing
 
 from yolo_bev_ros.records import Frame, Level, Origin
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.watch.verification import USUAL_CROP_S
+from yolo_bev_ros.watch.verification import SAVED_UP_S, USUAL_CROP_S
 
 PERSON, NOBODY = 6.0, -6.0
 
@@ -114,7 +114,7 @@ def test_it_keeps_to_its_share_of_the_cpu(share):
     scene = scene_with(verifier := ScriptedVerifier(NOBODY), *rocks(40), **{"detection.verifier_cpu_share": share})
     scene.things = [Thing(each.east_m, each.north_m, 0.45) for each in scene.things]
     scene.fly(4)
-    assert 0.5 * share * 4 < verifier.crops * USUAL_CROP_S <= share * (4 + 2) + 2 * USUAL_CROP_S
+    assert 0.5 * share * 4 < verifier.crops * USUAL_CROP_S <= share * (4 + SAVED_UP_S) + 2 * USUAL_CROP_S
 
 
 def test_a_reef_of_look_alikes_raises_no_alert():

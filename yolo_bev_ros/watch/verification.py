@@ -17,7 +17,7 @@ from yolo_bev_ros.tracking.sightings import Sighting
 
 USUAL_CROP_S = 0.02
 """What a crop is taken to cost in a replay, so that the same crops are read on every machine."""
-SAVED_UP_S = 2.0
+SAVED_UP_S = 4.0
 """The share of this long may be spent at once, as when a reef comes into view."""
 MOST_CROPS_AT_ONCE = 8
 STUCK_AFTER_S, RETRY_AFTER_S = 20.0, 5.0
