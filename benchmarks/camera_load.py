@@ -1,4 +1,4 @@
-"""Several 1080p cameras through one node: python -m benchmarks.several_cameras [--cameras 3] [--fps 15]
+"""Several 1080p cameras through one node: python -m benchmarks.camera_load [--cameras 3] [--fps 15]
 
 Simulated JPEG pictures with one person, sent by a publisher on the same cores.
 """
