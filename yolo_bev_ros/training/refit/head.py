@@ -11,7 +11,7 @@ from yolo_bev_ros.records import FloatArray
 from yolo_bev_ros.training.probe import Loss, Standardised, cross_entropy
 from yolo_bev_ros.training.refit.examples import Readings
 
-KEEPING_WEIGHT, DECAY = 5.0, 0.3
+KEEPING_WEIGHT, DECAY = 20.0, 0.5
 MARGIN = 1.0
 """False people are pushed this far below even odds, as a good score from the search would lift them again."""
 SAFETY = 1.0
