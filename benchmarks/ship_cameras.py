@@ -1,20 +1,22 @@
 """Two drones and a stern camera through the real node, in real time: python -m benchmarks.ship_cameras [--split]
 
 The pictures are small drawn thermal ones. With --split, drone2 has a node in another network namespace, and the link
-to it is cut in a last run. Chromium counts the alerts on the console.
+to it is cut in a last run. Chromium counts the alerts on the console. A run takes half a minute, so --jobs shares the
+runs between several ships, each in a network of its own.
 """
 
 import argparse
 import itertools
-import os
 import subprocess
 import sys
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
-from faults.namespaces import in_a_network_of_its_own, namespace
+from faults.namespaces import namespace, start_in_a_network_of_its_own
 from faults.test_networks import Radio
 from ros.ship_cameras import SMALL_THERMAL, overboard, play, rows_of
 
@@ -22,10 +24,14 @@ from benchmarks.browser import chromium
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.ros.harness import Harness
 
-DOMAIN, FIRST_SEED, BETWEEN_RUNS_S = 42, 2000, 12.0
+DOMAIN, PEOPLE, LEAD_S = 42, 3, 0.5
+SKIPPED_S = 3.0
+"""Of the six before the first person falls."""
+LAST_WAIT_S = 4.5
+"""For any track that still waits for proof. An alert that comes even later counts against the next run."""
 
 
-def trial(runs: int, split: bool) -> None:
+def trial(seeds: range, split: bool, cuts_the_link: bool) -> None:
     parameters = overboard(0, 0.0).parameters | SMALL_THERMAL
     with ExitStack() as parts:
         # First, as Fast DDS looks for interfaces only once.
@@ -36,25 +42,29 @@ def trial(runs: int, split: bool) -> None:
             far.launcher = radio.enter
             shared = {name: value for name, value in parameters.items() if not name.startswith(("cameras", "hull"))}
             far.start_node(shared | {"link.to_ship": True})
-        ship.start_node(parameters | {"cameras.drone2.link.remote": split, "console.enabled": True, "console.port": 0})
+        console = {"console.enabled": True, "console.port": 0, "console.video_fps": 0.5}
+        ship.start_node(parameters | console | {"cameras.drone2.link.remote": split})
         page = parts.enter_context(chromium()).new_page()
         page.goto(ship.log.partition("console: ")[2].split()[0])
         lists = ship.listen(Output.ALERTS)
-        first_rows = itertools.islice(rows_of(overboard(0, 0.0)), 100)
-        ship.connect({topic: message.__msgtype__ for _, topic, message in first_rows})
-        for seed in range(FIRST_SEED, FIRST_SEED + runs):
-            start_s = time.time() + BETWEEN_RUNS_S
-            play(ship, list(rows_of(overboard(seed, start_s))))
-            time.sleep(5)  # for any track that still waits for proof
+        ship.connect(topic_types())
+        for seed in seeds:
+            start_s = time.time() + LEAD_S
+            play(ship, (row for row in rows_of(overboard(seed, start_s - SKIPPED_S)) if row[0] >= start_s))
+            time.sleep(LAST_WAIT_S)
             alerts = lists[-1].alerts
-            cameras = [
-                {each.camera_id for each in ship.call("get_sightings", id=alert.id).sightings} for alert in alerts
-            ]
             shown = page.evaluate("import('./static/state.js').then(({ state }) => state.alerts.length)")
-            print(f"seed {seed}: {len(alerts)} alerts, {shown} on the console, seen by {cameras}", flush=True)
+            cameras = [
+                sorted({each.camera_id for each in ship.call("get_sightings", id=alert.id).sightings})
+                for alert in alerts
+            ]
+            of_this_run = sum(alert.first_seen.sec >= int(start_s) for alert in alerts)
+            is_right = of_this_run == len(alerts) == shown == PEOPLE
+            verdict = "one each" if is_right else "too few" if min(of_this_run, shown) < PEOPLE else "too many"
+            print(f"seed {seed}: {verdict}: {len(alerts)} alerts, {shown} on the console, by {cameras}", flush=True)
             for alert in alerts:
                 ship.call("close", id=alert.id, outcome="rescued")
-        if split:
+        if cuts_the_link:
             cut_the_link(ship, radio, lists)
 
 
@@ -75,19 +85,35 @@ def cut_the_link(ship: Harness, radio: Radio, lists: list) -> None:
 
 def fly_far_drone() -> None:
     with Harness(domain=DOMAIN, default_dds=True) as harness:
-        rows = [row for row in rows_of(overboard(0, time.time() + BETWEEN_RUNS_S, 12)) if row[1].startswith("drone2")]
-        harness.connect({topic: message.__msgtype__ for _, topic, message in rows})
-        play(harness, rows)
+        harness.connect({topic: kind for topic, kind in topic_types().items() if topic.startswith("drone2")})
+        play(harness, (row for row in rows_of(overboard(0, time.time() + LEAD_S, 12)) if row[1].startswith("drone2")))
 
 
-def split_trial() -> None:
-    trial(int(os.environ["RUNS"]), split=True)
+def topic_types() -> dict[str, str]:
+    return {topic: message.__msgtype__ for _, topic, message in itertools.islice(rows_of(overboard(0, 0.0)), 100)}
+
+
+def verdicts_of_one_ship(seeds: range, split: bool, cuts_the_link: bool) -> Counter[str]:
+    """Passes its lines on as they come."""
+    verdicts: Counter[str] = Counter()
+    with start_in_a_network_of_its_own(trial, seeds, split, cuts_the_link, stdout=subprocess.PIPE) as ship:
+        for line in ship.stdout:
+            print(line, end="", flush=True)
+            verdicts.update(line.split(": ")[1:2] if line.startswith("seed") else ())
+    return verdicts + Counter({"not run": len(seeds) - verdicts.total()})
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--split", action="store_true")
     options = parser.parse_args()
-    os.environ["RUNS"] = str(options.runs)
-    in_a_network_of_its_own(split_trial) if options.split else trial(options.runs, split=False)
+    all_seeds = range(options.first_seed, options.first_seed + options.runs)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        ships = [
+            pool.submit(verdicts_of_one_ship, all_seeds[job :: options.jobs], options.split, options.split and not job)
+            for job in range(options.jobs)
+        ]
+    print(f"Of {options.runs} runs: {dict(sum((ship.result() for ship in ships), Counter()))}")

@@ -2,8 +2,10 @@
 
 import pytest
 from scripted import Thing, place
-from several_cameras import Ship, drone, is_inside, overboard, people_at_the_end, run
+from several_cameras import Ship, drone, in_bursts, is_inside, overboard, people_at_the_end, run_late
 
+from yolo_bev_ros.alerts.hold import WAIT_S
+from yolo_bev_ros.alerts.overlap import LATEST_S
 from yolo_bev_ros.records import AlertState
 
 ERRORS = {"fix_error_m": (3.0, -2.0), "yaw_bias_deg": 4.0, "yaw_deg": 180.0}
@@ -57,13 +59,29 @@ def test_someone_who_waited_for_proof_alerts_though_their_camera_has_died():
     ship = Ship(a=drone((36, 0)), b=drone((43, 0), drone_m=(79, 0)))
     ship.fly(1.2)
     del ship.scenes["b"]
-    first, second = ship.fly(5)
+    first, second = ship.fly(WAIT_S + LATEST_S)
     assert second.camera_id == "b" and second.may_be == (first.id,)
 
 
-def test_two_drones_and_a_stern_camera_give_one_alert_for_each_of_three_people():
+def test_someone_who_waits_for_proof_alerts_though_they_are_then_suppressed():
+    ship = Ship(a=drone((36, 0)), b=drone((43, 0), drone_m=(79, 0)))
+    assert len(ship.fly(1.2)) == 1
+    ship.watch.set_standby(True)
+    assert len(ship.fly(WAIT_S)) == 2
+
+
+def test_someone_who_dives_while_waiting_for_proof_is_still_one_person():
+    ship = Ship(a=drone((36, 0)), b=drone((43, 0), drone_m=(79, 0)))
+    ship.fly(1.2)
+    ship.watch._camera("b").tracker.forget()
+    assert len(ship.fly(6)) == 2
+
+
+def test_two_drones_and_a_stern_camera_give_one_alert_for_each_of_three_people_though_two_are_late(tmp_path):
     several = overboard(seed=2, seconds=20)
-    watch = run(several)
-    alerts = watch.alerts()
-    assert [{seen.camera_id for seen in watch.sightings(alert.id)} for alert in alerts] == [set(several.cameras)] * 3
+    late_s = {"drone2": in_bursts(3.0, 1.0), "stern": in_bursts(2.0, 0.5)}
+    with run_late(several, tmp_path, late_s, remote=["drone2"]) as watch:
+        alerts = watch.alerts()
+        seen_by = [{seen.camera_id for seen in watch.sightings(alert.id)} for alert in alerts]
+    assert seen_by == [set(several.cameras)] * 3
     assert all(any(is_inside(alert, person) for alert in alerts) for person in people_at_the_end(several))

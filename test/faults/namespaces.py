@@ -22,16 +22,20 @@ def namespace(*flags):
         yield holder.pid
 
 
-def in_a_network_of_its_own(function):
-    """Runs a module's function with only a loopback to talk on, as default DDS and default ports need."""
+def start_in_a_network_of_its_own(function, *arguments, **options):
+    """Starts a module's function with only a loopback to talk on, as default DDS and default ports need."""
     script = 'ip link set lo up && mount -t tmpfs none /dev/shm && exec "$0" -c "$1"'
-    call = f"import runpy; runpy.run_path({function.__code__.co_filename!r})[{function.__name__!r}]()"
-    result = subprocess.run(
-        ["unshare", "-rnm", "sh", "-c", script, sys.executable, call],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        capture_output=True,
-        text=True,
-        timeout=400,
-    )
-    print(result.stdout)
-    assert result.returncode == 0, result.stderr
+    call = f"import runpy; runpy.run_path({function.__code__.co_filename!r})[{function.__name__!r}](*{arguments!r})"
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = ["unshare", "-rnm", "sh", "-c", script, sys.executable, call]
+    return subprocess.Popen(command, env=environment, text=True, **options)
+
+
+def in_a_network_of_its_own(function):
+    """The same for a test, which waits for it and fails with it."""
+    with start_in_a_network_of_its_own(function, stderr=subprocess.PIPE) as process:
+        try:
+            _, errors = process.communicate(timeout=400)
+        finally:
+            process.kill()
+    assert process.returncode == 0, errors

@@ -14,6 +14,8 @@ from yolo_bev_ros.sources.simulator.topics import ship_topic_and_message
 SIZE_PX = (480, 270)
 SMALL_THERMAL = {"thermal.palette": "white_hot", "thermal.evidence_s": 0.3, "search.min_person_px": 4.25}
 HEAD_PX = 5
+READING_EVERY_S = 0.19
+"""Taking a message costs the node as much as a third of such a picture."""
 
 
 def overboard(seed, start_s, seconds=26):
@@ -24,6 +26,7 @@ def overboard(seed, start_s, seconds=26):
 def rows_of(several):
     """Each message with its time and topic. The sea has no whitecaps, as the trial is of who is who."""
     sea = ThermalSea(several.scenario.seed, *SIZE_PX, whitecaps=0)
+    due_s = {}
     for record in several.records(draw=False):
         if isinstance(record, Frame):
             boxes = [each.box_xyxy for each in several.cameras[record.camera_id].truth(record.time_s).people]
@@ -37,8 +40,10 @@ def rows_of(several):
             folder, reading = (
                 (f"{record.camera_id}/", record.reading) if isinstance(record, CameraTelemetry) else ("", record)
             )
-            topic, message = ship_topic_and_message(reading)
-            yield record.time_s, folder + topic, message
+            if record.time_s >= due_s.get((folder, type(reading)), 0.0):
+                due_s[folder, type(reading)] = record.time_s + READING_EVERY_S
+                topic, message = ship_topic_and_message(reading)
+                yield record.time_s, folder + topic, message
 
 
 def mono16(picture, time_s):

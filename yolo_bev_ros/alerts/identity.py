@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from yolo_bev_ros.alerts.record import IN_VIEW_S, AlertRecord, Moment
+from yolo_bev_ros.alerts.record import IN_VIEW_S, AlertRecord
 from yolo_bev_ros.geo.drift import BODY_M, MOST_VIEW_CHANGE_M, UNMEASURED_DIVE_S, reach_m
 from yolo_bev_ros.geo.earth import covariance_m2, offset_m
 from yolo_bev_ros.records import ContactReport, FloatArray, Observation, Position
@@ -26,13 +26,13 @@ MAY_BE_GATE, MOST_MAY_BE = 18.4, 5
 """The squared Mahalanobis distance that holds 99.99% of true matches."""
 
 
-def continuation_miss(record: AlertRecord, report: ContactReport, now_s: float, camera_start_s: float) -> float | None:
+def continuation_miss(record: AlertRecord, report: ContactReport, camera_start_s: float) -> float | None:
     """How far a new track is from being the record's person, from 0 to 1. None if it may well be someone else."""
     seen, latest = report.observation, record.views.get(report.camera_id)
     anchor = record.anchor if record.anchor and record.anchor.camera_id == report.camera_id else latest
     if seen is None or anchor is None or record.manual:
         return None
-    if any(other is not latest and now_s - other.time_s < IN_VIEW_S for other in record.views.values()):
+    if any(other is not latest and seen.time_s - other.time_s < IN_VIEW_S for other in record.views.values()):
         return None  # another camera has the person in view, and can tell better
     gap_s = report.first_seen_s - (latest.time_s if latest else record.last_seen_s)
     is_after_outage = record.was_cut_off and report.first_seen_s - camera_start_s < FIRST_FRAMES_S
@@ -40,7 +40,7 @@ def continuation_miss(record: AlertRecord, report: ContactReport, now_s: float, 
         return None
     if gap_s < -OVERLAP_S:
         # A second box on one body carries on when the first box is lost.
-        return 0.0 if latest and not record.is_in_view(now_s) and is_same_body(latest, seen) else None
+        return 0.0 if latest and not record.is_in_view(seen.time_s) and is_same_body(latest, seen) else None
     miss = min(_miss(earlier, seen) for earlier in (anchor, latest) if earlier)
     return miss if miss < 1 else None
 
@@ -94,12 +94,12 @@ def likely_matches(position: Position | None, candidates: dict[str, Position | N
     return tuple(sorted(costs, key=costs.__getitem__)[:MOST_MAY_BE])
 
 
-def is_seen_apart(group: list[AlertRecord], new: AlertRecord, moment: Moment) -> bool:
+def is_seen_apart(group: list[AlertRecord], new: AlertRecord) -> bool:
     """Whether the camera that sees the new person sees the group's person too, so that they are two people."""
     return any(
         (seen := record.views.get(new.camera_id or "")) is not None
         and new.camera_id is not None
-        and moment.time_s - seen.time_s < IN_VIEW_S
+        and new.last_seen_s - seen.time_s < IN_VIEW_S
         and seen.time_s > new.first_seen_s + OVERLAP_S
         and not (new.latest and is_same_body(seen, new.latest))
         for record in group

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from yolo_bev_ros.alerts.hold import Hold
 from yolo_bev_ros.alerts.identity import awaits_telemetry, continuation_miss, has_moved_suddenly, is_same_body
 from yolo_bev_ros.alerts.record import AlertRecord, Moment
 from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, AlertRegister
@@ -67,8 +68,8 @@ class AlertManager:
         """For each camera, when its pictures last began, and the time of the latest."""
         self._pending: dict[AlertRecord, float] = {}
         """Records that are not in the register, and when each is due to become a possible contact."""
-        self._held: set[AlertRecord] = set()
-        """Those of them that were clearly seen, and alert then even if they have passed out of sight."""
+        self._holds: dict[AlertRecord, Hold] = {}
+        """Records that were clearly seen. Each either proves to be someone known, or sounds."""
 
     def observe(
         self,
@@ -76,11 +77,12 @@ class AlertManager:
         reports: list[ContactReport],
         origin: Origin,
         deck: DeckView | None,
-        sea: SeaInView | None = None,
+        sea: SeaInView | None,
+        seen_s: float,
     ) -> None:
-        """Takes in all of one camera's tracks after a frame. `origin` is that of its pictures."""
+        """Takes in all of one camera's tracks after the picture of `seen_s`. `origin` is that of its pictures."""
         moment, before = self._register.moment(), self._links.get(camera_id, {})
-        self._shared.see(camera_id, reports, sea, moment.time_s)
+        self._shared.see(camera_id, reports, sea, seen_s)
         for track_id in self._shared.take_parted(camera_id, moment.time_s):
             del before[track_id]
         links = self._links[camera_id] = {}
@@ -109,17 +111,15 @@ class AlertManager:
                 self._consider(report, links, origin, moment)
 
     def add_due_possibles(self, now_s: float = math.inf) -> None:
-        """Puts on the chart the doubtful contacts whose time has come, whether or not frames still arrive."""
-        for record in self._shared.take_overdue(now_s):
+        """Sounds the held contacts and charts the doubtful ones whose time has come, with or without frames."""
+        for record in [record for record, hold in self._holds.items() if self._shared.is_over(hold, now_s)]:
+            del self._holds[record]
             if not record.state.has_sounded and not self._register.is_full:
-                self._pending.pop(record, None)
-                self._register.raise_alert(record)
+                self._sound(record)
         for record in [record for record, due_s in self._pending.items() if due_s <= now_s]:
-            if not self._shared.is_waiting(record):
+            if record not in self._holds:
                 del self._pending[record]
-                can_sound = record in self._held and not self._register.is_full
-                (self._register.raise_alert if can_sound else self._register.add_possible)(record)
-        self._held.intersection_update(self._pending)
+                self._register.add_possible(record)
 
     def contact_of(self, report: ContactReport, stamp_offset_s: float) -> Contact:
         """A track, with what has been made of it. Its times are on its camera's clock."""
@@ -201,9 +201,8 @@ class AlertManager:
                     self._register.note(EventKind.UPDATED, record)
 
     def _withdraw(self, links: dict[int, _Link], track_id: int) -> None:
-        if link := links.get(track_id):
-            self._shared.stop_waiting(link.record)
-        if link and link.record in self._pending:
+        """A held contact stays, as it would have sounded by now had it been alone."""
+        if (link := links.get(track_id)) and link.record in self._pending and link.record not in self._holds:
             del self._pending[link.record], links[track_id]
 
     def _continue_known(
@@ -212,14 +211,15 @@ class AlertManager:
         """Hands new tracks the records of people who were lost moments ago at the same place, the nearest first."""
         register, started_s = self._register, self._spells_s[newcomers[0].camera_id][0]
         # A doubtful shape may continue a possible contact, but must not draw an alert away from someone who sank.
-        alerted = [record for head in register.open for record in register.group_of(head)]
+        alerted = [record for head in register.open for record in register.group_of(head)] + list(self._holds)
         options = [
             (not record.state.has_sounded, miss, report, record)
             for report in newcomers
             if (link := links.get(report.track_id)) is None or report.is_convincing
             for record in (*(alerted if report.is_convincing else ()), *(() if link else register.possible))
             if record.origin is origin
-            and (miss := continuation_miss(record, report, moment.time_s, started_s)) is not None
+            and not (link and link.record is record)
+            and (miss := continuation_miss(record, report, started_s)) is not None
         ]
         taken: set[int | AlertRecord] = set()
         for _, _, report, record in sorted(options, key=lambda option: option[:2]):
@@ -232,15 +232,15 @@ class AlertManager:
     ) -> None:
         """Hands new tracks the records of people whom another camera sees at this moment."""
         for report in newcomers:
-            is_known = (link := links.get(report.track_id)) and link.record.state.has_sounded
-            if (
-                report.is_convincing
-                and not is_known
-                and (record := self._shared.record_for(report, origin, moment.time_s))
-            ):
-                self._hand_over(record, report, links, moment)
+            link = links.get(report.track_id)
+            if report.is_convincing and not (link and link.record.state.has_sounded):
+                hold = self._holds.get(link.record) if link else None
+                if record := self._shared.record_for(report, origin, hold, moment.time_s):
+                    self._hand_over(record, report, links, moment)
 
     def _hand_over(self, record: AlertRecord, report: ContactReport, links: dict[int, _Link], moment: Moment) -> None:
+        if own := links.get(report.track_id):
+            self._holds.pop(own.record, None)
         self._withdraw(links, report.track_id)
         if (own := links.get(report.track_id)) and own.record.state is AlertState.POSSIBLE:
             own.record.note = f"Turned out to be the person of alert {self._register.head_of(record).id}"
@@ -267,9 +267,7 @@ class AlertManager:
             return
         seen, started_s = report.observation, self._spells_s[report.camera_id][0]
         if seen and any(awaits_telemetry(other, seen, started_s) for other in register.open):
-            if record in self._pending:
-                self._pending[record] = moment.time_s + POSSIBLE_AFTER_S
-                self._held.add(record)
+            self._holds[record] = Hold(moment.time_s, moment.time_s + POSSIBLE_AFTER_S)
             return
         if self._touches_an_alerted_person(report, links):
             record.note = TOUCHING_NOTE
@@ -278,10 +276,15 @@ class AlertManager:
                     self._pending[record] = link.since_s + TOUCHING_FOR_S + POSSIBLE_AFTER_S
                 return
         record.note = ""
-        if self._shared.must_wait(report, record, moment.time_s):
-            return
+        if hold := self._shared.hold_for(report, origin, self._holds.get(record), moment.time_s):
+            self._holds[record] = hold
+        else:
+            self._sound(record)
+
+    def _sound(self, record: AlertRecord) -> None:
+        self._holds.pop(record, None)
         self._pending.pop(record, None)
-        register.raise_alert(record)
+        self._register.raise_alert(record)
 
     def _touches_an_alerted_person(self, report: ContactReport, links: dict[int, _Link]) -> bool:
         seen = report.observation

@@ -20,6 +20,8 @@ from yolo_bev_ros.records.places import CHI_SQUARE_95
 
 AT_ONCE_S = 1.5
 """A wave hides someone from one camera for up to this long."""
+LATEST_S = 8.0
+"""What a camera saw is still compared with what the others saw at that moment if it arrives this much later."""
 GATE = 9.2
 """The squared Mahalanobis distance that holds 99% of true pairs."""
 FURTHEST_ALONE_M = 10.0

@@ -208,7 +208,7 @@ class AlertRegister:
         for head in self.open:
             group = self.group_of(head)
             # Two presses of the button are two reports, and the same camera's two people are two people.
-            if head.origin is new.origin and not _are_two_reports(new, head) and not is_seen_apart(group, new, moment):
+            if head.origin is new.origin and not _are_two_reports(new, head) and not is_seen_apart(group, new):
                 candidates[head.id] = alert_of(group, moment).position
         return likely_matches(new.position_at(moment.time_s, moment.weather), candidates)
 

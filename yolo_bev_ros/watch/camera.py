@@ -100,6 +100,11 @@ class CameraWatch:
         return self._frames > 0 and self._clock.now_s - self._time_s <= health.NO_FRAMES_AFTER_S
 
     @property
+    def seen_s(self) -> float:
+        """The steady time of its latest picture."""
+        return self._time_s
+
+    @property
     def has_live_picture(self) -> bool:
         return self.has_frames and not (self._judge.frozen or self._judge.is_snow)
 

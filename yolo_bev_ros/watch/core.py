@@ -170,7 +170,7 @@ class Watch(AlertDesk):
             camera.hear(update, session, sent_s)
             if with_tracks:
                 camera.take_tracks(update, self._next_contact_id)
-                self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea)
+                self._observe(camera)
 
     def feed(self, telemetry: Telemetry | CameraTelemetry | Traffic, camera_id: str = "") -> None:
         """Takes a reading from the ship, or from the aircraft that carries that camera."""
@@ -203,7 +203,7 @@ class Watch(AlertDesk):
         with self._changing(is_command=False):
             track_ids = camera.finish(frame.image, detections, model_fault, self._manager.suppression.standby)
             if track_ids is not None and not self.settings.link.to_ship:
-                self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea)
+                self._observe(camera)
             self._note_looks(camera)
             tracked = self._contacts_of(camera)
             if track_ids is None:
@@ -362,6 +362,9 @@ class Watch(AlertDesk):
                 self._beacons.hear(report, self._clock.now_s)
             else:
                 self._vessels.hear(report, self._clock.now_s)
+
+    def _observe(self, camera: CameraWatch) -> None:
+        self._manager.observe(camera.id, camera.reports, camera.origin, camera.deck, camera.sea, camera.seen_s)
 
     def _note_cameras(self) -> None:
         standby = self._manager.suppression.standby

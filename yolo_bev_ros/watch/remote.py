@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from yolo_bev_ros.alerts.overlap import LATEST_S
 from yolo_bev_ros.alerts.suppression import DeckView
 from yolo_bev_ros.geo.pose import PoseEstimate
 from yolo_bev_ros.records import (
@@ -25,9 +26,11 @@ from yolo_bev_ros.records import (
 from yolo_bev_ros.watch.camera import CameraWatch
 
 CUT_AFTER_S = 2.5
-LATE_AFTER_S = 1.0
+HEARD = Level.OK, "its node is heard"
 CLOCK_DRIFT_RATIO = 2e-4
 """Two machines' steady clocks run apart by no more than this."""
+RECOVERY_S = 0.005
+"""With each message. A busy node reads its clock up to a second out, and one such reading must not last for ever."""
 
 
 class CameraUpdate(BaseModel):
@@ -36,6 +39,8 @@ class CameraUpdate(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, ser_json_bytes="base64", val_json_bytes="base64")
 
     time_s: float
+    seen_s: float
+    """Of the picture that gave the reports."""
     origin: Origin
     reports: list[ContactReport]
     deck: DeckView | None
@@ -50,6 +55,7 @@ class CameraUpdate(BaseModel):
         state, checks = camera.state(standby=False)
         return cls.model_construct(
             time_s=time_s,
+            seen_s=camera.seen_s,
             origin=camera.origin,
             reports=[each for each in camera.reports if each.state > TrackState.TENTATIVE],
             deck=camera.deck,
@@ -79,7 +85,7 @@ class RemoteCamera(CameraWatch):
     def __init__(self, *parts: Any) -> None:
         super().__init__(*parts)
         self._latest: CameraUpdate | None = None
-        self._session, self._heard_s, self._lead_s = 0, -math.inf, math.inf
+        self._session, self._heard_s, self._message_s, self._lead_s = 0, -math.inf, 0.0, math.inf
         self._track_ids: dict[int, int] = {}
         self._chips: dict[int, Chip] = {}
 
@@ -88,15 +94,16 @@ class RemoteCamera(CameraWatch):
         return self._clock.now_s - self._heard_s <= CUT_AFTER_S
 
     def hear(self, update: CameraUpdate, session: int, sent_s: float) -> None:
-        """Takes its pose and health, unless they were held up on the way."""
+        """Takes its pose and health, unless newer ones have overtaken them or they are long out of date."""
         now_s = self._clock.now_s
         if session != self._session:
             self._session, self._lead_s, self._track_ids, self._chips, self.reports = session, math.inf, {}, {}, []
+            self._latest = None
         # The message that was quickest says best how its clock stands to ours.
-        drift_s = CLOCK_DRIFT_RATIO * max(now_s - self._heard_s, 0.0) if self._latest else 0.0
-        self._lead_s = min(self._lead_s + drift_s, now_s - sent_s)
+        drift_s = CLOCK_DRIFT_RATIO * (now_s - self._message_s) + RECOVERY_S
+        self._lead_s, self._message_s = min(self._lead_s + drift_s, now_s - sent_s), now_s
         self.stamp_offset_s = self._clock.shown_offset_s
-        if self._is_current(update):
+        if self._age_s(update) < LATEST_S and (self._latest is None or update.time_s >= self._latest.time_s):
             self._latest, self._heard_s = update, now_s
 
     def take_tracks(self, update: CameraUpdate, next_id: Callable[[], int]) -> None:
@@ -104,8 +111,8 @@ class RemoteCamera(CameraWatch):
         self._track_ids = {each.track_id: self._track_ids.get(each.track_id) or next_id() for each in update.reports}
         chips = {each.track_id: _newest(self._chips.get(each.track_id), each.chip) for each in update.reports}
         self._chips = {track_id: chip for track_id, chip in chips.items() if chip}
-        self.origin, self.deck = update.origin, update.deck
-        self.sea = update.sea if self._is_current(update) else None
+        self.origin, self.deck, self.sea = update.origin, update.deck, update.sea
+        self._time_s = update.seen_s + self._lead_s
         self.reports = [self._as_ours(report) for report in update.reports]
 
     def pose_now(self) -> PoseEstimate:
@@ -114,15 +121,17 @@ class RemoteCamera(CameraWatch):
     def state(self, standby: bool) -> tuple[CameraState, list[Check]]:
         if self._latest and self.has_frames:
             state = replace(self._latest.state, id=self.id, searching=self._latest.state.searching and not standby)
-            checks = [Check("link", Level.OK, "its node is heard"), *self._latest.checks]
+            late_s = self._heard_s - self._latest.time_s - self._lead_s
+            link = (Level.WARN, f"its reports are {late_s:.0f} s late") if late_s > CUT_AFTER_S else HEARD
+            checks = [Check("link", *link), *self._latest.checks]
         else:
             silence = f"cut for {self._clock.now_s - self._heard_s:.0f} s; what it sees arrives when the link is back"
             cause = silence if self._latest else f"nothing yet from a node with link.to_ship in the namespace {self.id}"
             state, checks = CameraState(self.id, None, (), False), [Check("link", Level.ERROR, cause)]
         return replace(state, is_remote=True), [replace(check, name=f"{self.id}: {check.name}") for check in checks]
 
-    def _is_current(self, update: CameraUpdate) -> bool:
-        return self._clock.now_s - (update.time_s + self._lead_s) <= LATE_AFTER_S
+    def _age_s(self, update: CameraUpdate) -> float:
+        return self._clock.now_s - (update.time_s + self._lead_s)
 
     def _as_ours(self, report: ContactReport) -> ContactReport:
         seen = report.observation

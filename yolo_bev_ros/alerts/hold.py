@@ -1,0 +1,29 @@
+"""A clear contact that does not sound yet, as it may prove to be someone whose alert is already sounding."""
+
+from dataclasses import dataclass
+
+WAIT_S, LONGEST_WAIT_S = 4.0, 15.0
+"""For another camera's proof.
+
+The wait is renewed while the two move deeper into each other's view, as when the ship draws away from them.
+"""
+DEEPER_SIGMAS = 0.1
+
+
+@dataclass
+class Hold:
+    """Unless the proof comes, the contact sounds when this ends, whether or not it is still in view."""
+
+    since_s: float
+    until_s: float
+    camera_ids: tuple[str, ...] = ()
+    """Those whose pictures up to `until_s` are awaited, if they are late."""
+    sigmas_in_view: float | None = None
+
+    def note_depth(self, sigmas_in_view: float, time_s: float) -> None:
+        """Takes how deep the contact and its likely twin lie in each other's view."""
+        if self.sigmas_in_view is None:
+            self.sigmas_in_view = sigmas_in_view
+        elif sigmas_in_view > self.sigmas_in_view + DEEPER_SIGMAS:
+            self.sigmas_in_view = sigmas_in_view
+            self.until_s = max(self.until_s, min(time_s + WAIT_S, self.since_s + LONGEST_WAIT_S))
