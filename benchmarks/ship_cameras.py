@@ -58,9 +58,9 @@ def trial(seeds: range, split: bool, cuts_the_link: bool) -> None:
                 sorted({each.camera_id for each in ship.call("get_sightings", id=alert.id).sightings})
                 for alert in alerts
             ]
-            of_this_run = sum(alert.first_seen.sec >= int(start_s) for alert in alerts)
-            is_right = of_this_run == len(alerts) == shown == PEOPLE
-            verdict = "one each" if is_right else "too few" if min(of_this_run, shown) < PEOPLE else "too many"
+            following = sum(alert.last_seen.sec >= start_s for alert in alerts)
+            is_right = len(alerts) == shown == PEOPLE and all(alert.first_seen.sec >= start_s for alert in alerts)
+            verdict = "too few" if min(following, shown) < PEOPLE else "one each" if is_right else "too many"
             print(f"seed {seed}: {verdict}: {len(alerts)} alerts, {shown} on the console, by {cameras}", flush=True)
             for alert in alerts:
                 ship.call("close", id=alert.id, outcome="rescued")

@@ -91,12 +91,11 @@ class SharedTracks:
         return None
 
     def hold_for(self, report: ContactReport, origin: Origin, hold: Hold | None, now_s: float) -> Hold | None:
-        """For a track that is ready to alert, while it may yet prove to be someone whom another camera has in view."""
-        if not (camera_ids := tuple(self._may_know(report, origin, now_s))):
-            return None
+        """For a track that is ready to alert, while it may yet prove to be someone whom another camera follows."""
         if not (hold and hold.camera_ids):
-            hold = Hold(report.last_seen_s, report.last_seen_s + WAIT_S)
-        hold.camera_ids = (report.camera_id, *camera_ids)
+            if not (camera_ids := tuple(self._may_know(report, origin, now_s))):
+                return None
+            hold = Hold(report.last_seen_s, report.last_seen_s + WAIT_S, (report.camera_id, *camera_ids))
         return None if self.is_over(hold, now_s) else hold
 
     def is_over(self, hold: Hold, now_s: float) -> bool:
@@ -150,14 +149,14 @@ class SharedTracks:
         return min(self._sights[camera_id], key=lambda sight: abs(sight.time_s - time_s))
 
     def _may_know(self, report: ContactReport, origin: Origin, now_s: float) -> Iterator[str]:
-        """The other cameras that follow an alerted person at the report's place, at its time or as last heard."""
+        """The other cameras that follow an alerted person at the report's place, though a wave may hide them."""
         seen = report.observation
         if seen is None or seen.position is None:
             return
         for camera_id in self._other_ids(report.camera_id):
             if any(
-                could_be_one(seen, theirs.people[track_id]) and self._free_record(camera_id, track_id, report, origin)
-                for theirs in (self._sights[camera_id][-1], self._nearest(camera_id, seen.time_s))
+                self._free_record(camera_id, track_id, report, origin) and could_be_one(seen, theirs.people[track_id])
+                for theirs in list(self._sights[camera_id])[:: -round(1 / KEPT_EVERY_S)]
                 if now_s - theirs.time_s < LATEST_S
                 for track_id in theirs.around(seen.position)[0]
             ):

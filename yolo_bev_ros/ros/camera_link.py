@@ -14,7 +14,7 @@ from yolo_bev_ros.outputs.messages import annotated_picture, jpeg_message
 from yolo_bev_ros.outputs.messages.topics import CAMERA_REPORT
 from yolo_bev_ros.records import Check, FrameResult, Level
 from yolo_bev_ros.ros.host import Host
-from yolo_bev_ros.ros.wire import advertise, decode, qos, subscribe
+from yolo_bev_ros.ros.wire import advertise, decode, qos, subscribe, subscribe_in_batches
 from yolo_bev_ros.watch.remote import CameraUpdate
 from yolo_bev_ros.watch.update_queue import MOST_UNDER_WAY, UpdateQueue
 
@@ -34,7 +34,7 @@ class CameraSender:
         self._session, self._receipt_s, self._previewed_s = secrets.randbits(63) + 1, -math.inf, -math.inf
         self._reports = advertise(host.node, posixpath.join(camera_id, REPORT), REPORT_TYPE, REPORTS_QOS)
         self._previews = advertise(host.node, posixpath.join(camera_id, PREVIEW), PREVIEW_TYPE, PREVIEW_QOS)
-        subscribe(host.node, posixpath.join(camera_id, RECEIPT), RECEIPT_TYPE, qos(), self._on_receipt)
+        subscribe_in_batches(host.node, posixpath.join(camera_id, RECEIPT), RECEIPT_TYPE, qos(), self._on_receipt)
         self._wake, self._stopping = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="camera link", daemon=True)
         self._thread.start()
@@ -94,7 +94,7 @@ class CameraReceiver:
         self._host, self._id = host, camera_id
         self._session = self._taken = 0
         self._receipts = advertise(host.node, posixpath.join(camera_id, RECEIPT), RECEIPT_TYPE, qos())
-        subscribe(host.node, posixpath.join(camera_id, REPORT), REPORT_TYPE, REPORTS_QOS, self._on_report)
+        subscribe_in_batches(host.node, posixpath.join(camera_id, REPORT), REPORT_TYPE, REPORTS_QOS, self._on_report)
         if wants_pictures:
             subscribe(host.node, posixpath.join(camera_id, PREVIEW), PREVIEW_TYPE, PREVIEW_QOS, self._on_preview)
 

@@ -18,7 +18,7 @@ from yolo_bev_ros.ros.faults import FaultLog
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.player import PLAYER_NAMES
 from yolo_bev_ros.ros.transport import lost_images_advice
-from yolo_bev_ros.ros.wire import decode, qos, subscribe
+from yolo_bev_ros.ros.wire import decode, qos, subscribe, subscribe_in_batches
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.sources.messages import ROLE_TYPES, Role, Topic, TopicChoice, choose_topics, how_to_start
 
@@ -121,7 +121,8 @@ class Inputs:
         if feed:  # First, since DDS allows a process one type for each topic.
             self._node.destroy_subscription(self._feeds.pop(key).subscription)
         profile = qos(reliable, latched, depth)
-        subscription = subscribe(self._node, topic.name, topic.type_name, profile, partial(self._receive, topic))
+        listen = subscribe if topic.role == "image" else subscribe_in_batches
+        subscription = listen(self._node, topic.name, topic.type_name, profile, partial(self._receive, topic))
         self._feeds[key] = _Feed(wanted, subscription, time.monotonic())
         self._log.info(f"{topic.role}: {topic.name} ({'reliable' if reliable else 'best effort'})")
 

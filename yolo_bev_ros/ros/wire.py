@@ -52,6 +52,24 @@ def subscribe(node: Node, name: str, type_name: str, profile: QoSProfile, on_byt
     return node.create_subscription(ros_type(type_name), name, on_bytes, profile, event_callbacks=no_events, raw=True)
 
 
+def subscribe_in_batches(
+    node: Node, name: str, type_name: str, profile: QoSProfile, on_bytes: Callable[[bytes], None]
+) -> Any:
+    """Takes all that wait. The executor takes one from each topic in a round, and so falls behind on a busy machine."""
+
+    def take_all(cdr: bytes) -> None:
+        on_bytes(cdr)
+        for _ in range(profile.depth):
+            with subscription.handle:
+                taken = subscription.handle.take_message(subscription.msg_type, True)
+            if taken is None:
+                return
+            on_bytes(taken[0])
+
+    subscription = subscribe(node, name, type_name, profile, take_all)
+    return subscription
+
+
 def decode(cdr: bytes, type_name: str) -> Message:
     if type_name in typestore().types:
         return deserialize(cdr, type_name)

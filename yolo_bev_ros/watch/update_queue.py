@@ -30,6 +30,7 @@ class UpdateQueue:
         self._lock = threading.Lock()
         self._entries: list[_Entry] = []
         self._sequence = self._sent = 0
+        self._window = MOST_UNDER_WAY
         self._added_s = self._progress_s = self._chips_s = -math.inf
         self._standings: set[tuple[object, ...]] = set()
         self._track_ids: set[int] = set()
@@ -70,8 +71,9 @@ class UpdateQueue:
             if not self._entries or self._entries[0].sequence > self._sent:
                 self._progress_s = now_s
             elif now_s - self._progress_s > RESEND_AFTER_S:
-                self._sent, self._progress_s = 0, now_s
-            window = self._entries[:MOST_UNDER_WAY]
+                # The first alone, until it is answered: copies of them all would choke a link that is only slow.
+                self._sent, self._progress_s, self._window = 0, now_s, 1
+            window = self._entries[: self._window]
             follows = [0, *(each.sequence for each in window)]
             due = [
                 (each.sequence, before, each.update)
@@ -86,6 +88,7 @@ class UpdateQueue:
         with self._lock:
             if self._entries and self._entries[0].sequence <= sequence:
                 self._entries, self._progress_s = [each for each in self._entries if each.sequence > sequence], now_s
+                self._window = min(2 * self._window, MOST_UNDER_WAY)
 
     def _with_new_chips(self, update: CameraUpdate, is_news: bool) -> CameraUpdate:
         known, self._chips = self._chips, {each.track_id: each.chip for each in update.reports}
