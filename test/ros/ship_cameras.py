@@ -13,13 +13,14 @@ from yolo_bev_ros.sources.simulator.topics import ship_topic_and_message
 
 SIZE_PX = (480, 270)
 SMALL_THERMAL = {"thermal.palette": "white_hot", "thermal.evidence_s": 0.3, "search.min_person_px": 4.25}
-HEAD_PX = 5
+HEAD_PX = 4
+"""0.6 m from a drone. Larger spots run together where the simulator's people drift close."""
 READING_EVERY_S = 0.19
 """Taking a message costs the node as much as a third of such a picture."""
 
 
 def overboard(seed, start_s, seconds=26):
-    story = {"people": 3, "debris": 0, "fps": 4, "width_px": SIZE_PX[0], "height_px": SIZE_PX[1], "person_px": 6}
+    story = {"people": 3, "debris": 0, "fps": 4, "width_px": SIZE_PX[0], "height_px": SIZE_PX[1], "person_px": 12}
     return SeveralCameras(Scenario(seed, Story.OVERBOARD, seconds, start_s=start_s, **story))
 
 

@@ -77,8 +77,10 @@ class ThermalDetector:
             level = cv2.resize(level, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         boxes, scores = list[tuple[int, int, int, int]](), []
         for sigmas, x, y, cell_px in sorted(spots, reverse=True)[:MOST_SPOTS]:
-            if not any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in boxes):
-                boxes.append(_box_round(warmth, x, y, cell_px))
+            is_known = any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in boxes)
+            # A coarse scale may find a spot beside its box.
+            if not is_known and (box := _box_round(warmth, x, y, cell_px)) not in boxes:
+                boxes.append(box)
                 scores.append(min(SCORE_AT_NO_CONTRAST + SCORE_PER_SIGMA * sigmas, BEST_SCORE))
         class_ids = np.zeros(len(scores), np.int64)
         return Detections(np.array(boxes, float).reshape(-1, 4), np.array(scores), class_ids, self.class_names)
