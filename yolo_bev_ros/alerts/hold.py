@@ -8,6 +8,8 @@ WAIT_S, LONGEST_WAIT_S = 4.0, 15.0
 The wait is renewed while the two move deeper into each other's view, as when the ship draws away from them.
 """
 DEEPER_SIGMAS = 0.1
+SECOND_LOOK_S = 2.0
+"""To be compared with an alert that has only just sounded."""
 
 
 @dataclass
@@ -26,4 +28,8 @@ class Hold:
             self.sigmas_in_view = sigmas_in_view
         elif sigmas_in_view > self.sigmas_in_view + DEEPER_SIGMAS:
             self.sigmas_in_view = sigmas_in_view
-            self.until_s = max(self.until_s, min(time_s + WAIT_S, self.since_s + LONGEST_WAIT_S))
+            self.renew(time_s, WAIT_S)
+
+    def renew(self, time_s: float, wait_s: float) -> None:
+        """Lets it last that long from then, within the longest wait."""
+        self.until_s = max(self.until_s, min(time_s + wait_s, self.since_s + LONGEST_WAIT_S))

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from yolo_bev_ros.alerts.hold import Hold
+from yolo_bev_ros.alerts.hold import SECOND_LOOK_S, Hold
 from yolo_bev_ros.alerts.identity import awaits_telemetry, continuation_miss, has_moved_suddenly, is_same_body
 from yolo_bev_ros.alerts.record import AlertRecord, Moment
 from yolo_bev_ros.alerts.register import MAX_OPEN_ALERTS, AlertRegister
@@ -83,8 +83,8 @@ class AlertManager:
         """Takes in all of one camera's tracks after the picture of `seen_s`. `origin` is that of its pictures."""
         moment, before = self._register.moment(), self._links.get(camera_id, {})
         self._shared.see(camera_id, reports, sea, seen_s)
-        for track_id in self._shared.take_parted(camera_id, moment.time_s):
-            del before[track_id]
+        for parted in self._shared.take_parted(camera_id, moment.time_s):
+            del self._links[parted.camera_id][parted.track_id]
         links = self._links[camera_id] = {}
         self._note_outage(camera_id, before.values(), moment.time_s)
         was_suppressed, suppressed = self._suppressed.get(camera_id, {}), {}
@@ -112,10 +112,11 @@ class AlertManager:
 
     def add_due_possibles(self, now_s: float = math.inf) -> None:
         """Sounds the held contacts and charts the doubtful ones whose time has come, with or without frames."""
-        for record in [record for record, hold in self._holds.items() if self._shared.is_over(hold, now_s)]:
-            del self._holds[record]
-            if not record.state.has_sounded and not self._register.is_full:
-                self._sound(record)
+        for record, hold in list(self._holds.items()):
+            if self._shared.is_over(hold, now_s):
+                del self._holds[record]
+                if not record.state.has_sounded and not self._register.is_full:
+                    self._sound(record)
         for record in [record for record, due_s in self._pending.items() if due_s <= now_s]:
             if record not in self._holds:
                 del self._pending[record]
@@ -285,6 +286,9 @@ class AlertManager:
         self._holds.pop(record, None)
         self._pending.pop(record, None)
         self._register.raise_alert(record)
+        for other, hold in self._holds.items():
+            if hold.camera_ids and other.camera_id != record.camera_id:  # it may be this very person
+                hold.renew(record.last_seen_s, SECOND_LOOK_S)
 
     def _touches_an_alerted_person(self, report: ContactReport, links: dict[int, _Link]) -> bool:
         seen = report.observation

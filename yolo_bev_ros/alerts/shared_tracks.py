@@ -33,6 +33,11 @@ class HasRecord(Protocol):
     def record(self) -> AlertRecord: ...
 
 
+class _Track(NamedTuple):
+    camera_id: str
+    track_id: int
+
+
 class _Partner(NamedTuple):
     """The camera through whose track another camera's came to share a record."""
 
@@ -92,10 +97,11 @@ class SharedTracks:
 
     def hold_for(self, report: ContactReport, origin: Origin, hold: Hold | None, now_s: float) -> Hold | None:
         """For a track that is ready to alert, while it may yet prove to be someone whom another camera follows."""
+        if not (camera_ids := tuple(self._may_know(report, origin, now_s))):
+            return None
         if not (hold and hold.camera_ids):
-            if not (camera_ids := tuple(self._may_know(report, origin, now_s))):
-                return None
-            hold = Hold(report.last_seen_s, report.last_seen_s + WAIT_S, (report.camera_id, *camera_ids))
+            hold = Hold(report.last_seen_s, report.last_seen_s + WAIT_S)
+        hold.camera_ids = (report.camera_id, *camera_ids)
         return None if self.is_over(hold, now_s) else hold
 
     def is_over(self, hold: Hold, now_s: float) -> bool:
@@ -103,8 +109,8 @@ class SharedTracks:
         heard_s = min((self._sights[camera_id][-1].time_s for camera_id in hold.camera_ids), default=now_s)
         return max(heard_s, now_s - LATEST_S) >= hold.until_s
 
-    def take_parted(self, camera_id: str, now_s: float) -> list[int]:
-        """The camera's tracks that have turned out not to be the person whose alert they share."""
+    def take_parted(self, camera_id: str, now_s: float) -> list[_Track]:
+        """Tracks that share an alert with someone else, as that camera now shows. The caller must unlink them."""
         if not self._partners.get(camera_id) or now_s - self._checked_s.get(camera_id, -math.inf) < RECHECK_EVERY_S:
             return []
         self._checked_s[camera_id], links = now_s, self._links.get(camera_id, {})
@@ -113,26 +119,37 @@ class SharedTracks:
             for track_id, partner in self._partners[camera_id].items()
             if track_id in links and links[track_id].record is partner.record
         }
-        parted = [each for each, partner in partners.items() if self._has_parted(camera_id, each, partner, now_s)]
-        for track_id in parted:
-            partners.pop(track_id).record.forget_camera(camera_id)
+        parted = [
+            leaver
+            for track_id, partner in partners.items()
+            if (leaver := self._leaver(_Track(camera_id, track_id), partner, now_s))
+        ]
+        for each in parted:
+            self._partners.get(each.camera_id, {}).pop(each.track_id, None)
+            self._links[each.camera_id][each.track_id].record.forget_camera(each.camera_id)
         return parted
 
-    def _has_parted(self, camera_id: str, track_id: int, partner: _Partner, now_s: float) -> bool:
-        if (pair := self._at_once(camera_id, partner.camera_id, now_s)) is None or track_id not in pair[0].people:
-            return False
+    def _leaver(self, own: _Track, partner: _Partner, now_s: float) -> _Track | None:
+        """If the track and its partner have proved to be two people, the one that is to leave their alert."""
+        candidates = (self._follower(each, partner.record) for each in (partner.camera_id, *self._sights))
+        other = next((each for each in candidates if each and each.camera_id != own.camera_id), None)
+        if other is None or (pair := self._at_once(own.camera_id, other.camera_id, now_s)) is None:
+            return None
         ours, theirs = pair
-        their_links = self._links[partner.camera_id]
-        their_id = next((each for each, link in their_links.items() if link.record is partner.record), None)
-        if their_id is None or their_id not in theirs.people:
-            return False
-        seen, other = ours.people[track_id], theirs.people[their_id]
-        twin = find_twin(track_id, ours, theirs)
-        if twin and twin.neighbours:
-            # While someone dives, the rest may line up in a wrong way.
-            return twin.track_id != their_id and twin.is_sure and len(ours.people) == len(theirs.people)
-        is_far = not partner.had_neighbours and apart_m(seen, other) > PARTING_RATIO * FURTHEST_ALONE_M
-        return is_far or not could_be_one(seen, other, PARTING_RATIO)
+        if own.track_id not in ours.people or other.track_id not in theirs.people:
+            return None
+        if not _are_two(own.track_id, ours, other.track_id, theirs, partner.had_neighbours):
+            return None
+        # If their person has a second alert, through another of our tracks, then this one can be spared for ours.
+        twin = find_twin(other.track_id, theirs, ours)
+        if twin and twin.is_sure and (link := self._links[own.camera_id].get(twin.track_id)):
+            if link.record.state.is_open and not self._follower(other.camera_id, link.record):
+                return other
+        return own
+
+    def _follower(self, camera_id: str, record: AlertRecord) -> _Track | None:
+        links = self._links.get(camera_id, {})
+        return next((_Track(camera_id, each) for each, link in links.items() if link.record is record), None)
 
     def _other_ids(self, camera_id: str) -> list[str]:
         return [each for each in self._sights if each != camera_id] if camera_id in self._sights else []
@@ -171,3 +188,14 @@ class SharedTracks:
         ours = (record.views.get(report.camera_id) for record in self._register.group_of(head))
         is_taken = any(seen and seen.time_s > report.first_seen_s + OVERLAP_S for seen in ours)
         return link.record if head.state.is_open and not is_taken else None
+
+
+def _are_two(our_id: int, ours: CameraSight, their_id: int, theirs: CameraSight, had_neighbours: bool) -> bool:
+    """Whether two tracks that were taken for one person have proved not to be."""
+    seen, other = ours.people[our_id], theirs.people[their_id]
+    twin = find_twin(our_id, ours, theirs)
+    if twin and twin.neighbours:
+        # While someone dives, the rest may line up in a wrong way.
+        return twin.track_id != their_id and twin.is_sure and len(ours.people) == len(theirs.people)
+    is_far = not had_neighbours and apart_m(seen, other) > PARTING_RATIO * FURTHEST_ALONE_M
+    return is_far or not could_be_one(seen, other, PARTING_RATIO)
