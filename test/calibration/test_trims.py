@@ -71,6 +71,21 @@ class SpotDetector(ScriptedDetector):
         return super().detect(image, follow_xyxy, step_s)
 
 
+class InRoughSea(SpotDetector):
+    """In every third picture a whitecap scores more than the thing, and in some of those it hides the thing."""
+
+    def __init__(self):
+        super().__init__()
+        self.random = np.random.default_rng(0)
+
+    def detect(self, image, follow_xyxy, step_s):
+        super().detect(image, follow_xyxy, step_s)
+        if self.boxes and (chance := self.random.random()) < 1 / 3:
+            whitecap = np.add(self.boxes[0], (*np.tile(self.random.normal(0, 25, 2), 2), 0.05))
+            self.boxes = [whitecap, *self.boxes * (chance > 0.1)]
+        return ScriptedDetector.detect(self, image, follow_xyxy, step_s)
+
+
 def read(records, settings=None):
     return read_flight(records, load_settings(None, DECK | (settings or {})), SpotDetector())
 
@@ -80,7 +95,7 @@ def test_the_command_finds_six_degrees_of_yaw_three_of_pitch_and_the_delay_in_a_
         for record in flight(false_share=0.1):
             topic, message = topic_and_message(record, False)
             bag.write(topic, record.time_s, message)
-    monkeypatch.setattr("yolo_bev_ros.watch.detectors.detector_for", lambda _: SpotDetector())
+    monkeypatch.setattr("yolo_bev_ros.watch.detectors.detector_for", lambda _: InRoughSea())
     settings = ["--set", "position.deck_height_m=0", "--set", "camera.mount_yaw_deg=-2"]
     result = CliRunner().invoke(build_app(), ["calibrate", str(tmp_path / "bag"), *settings], catch_exceptions=False)
     print(result.stdout)

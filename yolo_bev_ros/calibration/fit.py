@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cholesky, solve_triangular
+from scipy.ndimage import median_filter
 from scipy.optimize import least_squares
 
 from yolo_bev_ros.calibration.flight import DELAY_RANGE_S, LEAST_SIGHTINGS, Flight
@@ -28,6 +29,9 @@ FIX_WANDER, HEIGHT_WANDER, AIM_WANDER, WAVES = (1.5, 40.0), (0.7, 20.0), (0.5, 8
 BOX_SIGMA_M = 0.2
 STRAY_M, STRAY_RATIO, LEAST_AGREEING = 3.0, 0.08, 0.6
 """A sighting that misses by this much, plus this share of its range, is of something else."""
+GUESSES, SIGHTINGS_ALIKE = 3, 5
+"""Each guess chooses better boxes for the next. That many sightings in a row err alike, and so count as one."""
+NEIGHBOURS, LEAST_JUMP_M, JUMP_RATIO = 7, 1.0, 6.0
 WORST_MISFIT = 2.5
 LEAST_MOTION_MPS = 2.0
 """With less, the fit would take the instruments' own wander for the camera's movement."""
@@ -90,6 +94,12 @@ def find_trims(flight: Flight, track: GpsTrack | None = None) -> Trims:
     return Trims(estimates, int(agrees.sum()), int((~agrees).sum()), *map(model.scatter_m, (model.prior, values)))
 
 
+def _is_steady(misses_m: FloatArray) -> NDArray[np.bool_]:
+    """The instruments' errors change slowly, so a sighting that jumps from those round it is a whitecap nearby."""
+    jumps_m = np.linalg.norm(misses_m - median_filter(misses_m, (NEIGHBOURS, 1), mode="mirror"), axis=1)
+    return np.asarray(jumps_m < max(LEAST_JUMP_M, JUMP_RATIO * np.median(jumps_m)))
+
+
 class _Model:
     """The unknowns are the four settings, the errors of the height and the focal length, and the thing's path."""
 
@@ -97,7 +107,7 @@ class _Model:
         self._flight, camera = flight, flight.camera
         self._times_s = flight.stamps_s - flight.stamps_s.mean()
         self._track_m, self.used = np.zeros((len(self._times_s), 2)), np.ones(len(self._times_s), bool)
-        self._has_track = track is not None
+        self._has_track, self._plane_xy = track is not None, flight.plane_xy[:, 0].copy()
         if track:
             places = [track.place_at(stamp_s - camera.delay_s) for stamp_s in flight.stamps_s.tolist()]
             self.used = np.array([place is not None for place in places])
@@ -116,18 +126,16 @@ class _Model:
 
     def first_guess(self) -> tuple[FloatArray, NDArray[np.bool_]]:
         """A fit that false boxes cannot pull away, and which sightings agree with it."""
-        ranges_m = np.linalg.norm(self._sea_m(self.prior)[1], axis=1)
-        gates_m = STRAY_M + STRAY_RATIO * ranges_m
-
-        def residuals(values: FloatArray) -> FloatArray:
-            misses = self._misses_m(values) / gates_m[:, None]
-            return np.concatenate((3 * misses.ravel(), (values - self.prior) / self.prior_sigmas))
-
         values = self.prior
-        for loss in ("soft_l1", "cauchy"):
-            values = least_squares(residuals, values, loss=loss, x_scale="jac", ftol=1e-4, max_nfev=40).x
+        for _ in range(GUESSES):
+            values = self._fit_most(values)
+            self._choose_boxes(values)
         is_in_range = abs(values[DELAY] - self.prior[DELAY]) < DELAY_RANGE_S
-        return values, (np.linalg.norm(self._misses_m(values), axis=1) < gates_m) & is_in_range
+        misses_m = self._misses_m(values)
+        agrees = (np.linalg.norm(misses_m, axis=1) < self._gates_m(values)) & is_in_range
+        if agrees.any():
+            agrees[agrees] = _is_steady(misses_m[agrees])
+        return values, agrees
 
     def refine(self, start: FloatArray, sigmas: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Generalised least squares. Returns the values and their 95% errors."""
@@ -158,6 +166,29 @@ class _Model:
             misses_m = misses_m - line @ np.linalg.lstsq(line, misses_m, rcond=None)[0]
         return float(np.sqrt(np.mean(np.sum(misses_m**2, axis=1))))
 
+    def _fit_most(self, start: FloatArray) -> FloatArray:
+        """Cauchy's loss, but not on the prior, or an absurd height and lens would draw all the boxes together."""
+        gates_m = self._gates_m(start)
+
+        def residuals(values: FloatArray) -> FloatArray:
+            misses = 3 * self._misses_m(values) / gates_m[:, None]
+            squares = np.sum(misses**2, axis=1, keepdims=True) + 1e-12
+            softened = misses * np.sqrt(np.log1p(squares) / squares / SIGHTINGS_ALIKE)
+            return np.concatenate((softened.ravel(), (values - self.prior) / self.prior_sigmas))
+
+        return np.asarray(least_squares(residuals, start, x_scale="jac", ftol=1e-4, max_nfev=40).x)
+
+    def _choose_boxes(self, values: FloatArray) -> None:
+        """In each picture, the one nearest to the thing's path."""
+        options_xy, misses_m = self._flight.plane_xy, []
+        for column in range(options_xy.shape[1]):
+            self._plane_xy = options_xy[:, column].copy()
+            misses_m.append(np.linalg.norm(self._misses_m(values), axis=1))
+        self._plane_xy[self.used] = options_xy[self.used, np.argmin(misses_m, axis=0)]
+
+    def _gates_m(self, values: FloatArray) -> FloatArray:
+        return np.asarray(STRAY_M + STRAY_RATIO * np.linalg.norm(self._sea_m(values)[1], axis=1))
+
     def _misses_m(self, values: FloatArray) -> FloatArray:
         path_m = self._track_m + values[PLACE] + self._times_s[:, None] * values[DRIFT]
         return self._sea_m(values)[0] - path_m[self.used]
@@ -168,7 +199,7 @@ class _Model:
         yaw_deg, pitch_deg, roll_deg, delay_s = values[:4].tolist()
         places_m, reported = flight.at(delay_s)
         rotations = trimmed_rotations(reported, camera, yaw_deg, pitch_deg, roll_deg)
-        rays = np.column_stack((np.full(len(places_m), 1 + values[FOCAL]), flight.plane_xy))
+        rays = np.column_stack((np.full(len(places_m), 1 + values[FOCAL]), self._plane_xy))
         north, east, down = np.einsum("nij,nj->in", rotations, rays)
         reach_m = (places_m[:, 2] + values[HEIGHT]) / np.maximum(down, LEAST_DOWN)
         lines_m = np.column_stack((east, north, down)) * reach_m[:, None]

@@ -14,13 +14,15 @@ from yolo_bev_ros.geo.lens import undistort
 from yolo_bev_ros.geo.pose import PoseEstimator
 from yolo_bev_ros.geo.rotations import rotation_from_euler
 from yolo_bev_ros.records import CameraTelemetry, FloatArray, Frame, LatLon, Pose, Record, Telemetry
+from yolo_bev_ros.records.boxes import centres_of
 from yolo_bev_ros.records.masks import parse_mask
 from yolo_bev_ros.settings import Settings
 from yolo_bev_ros.settings.camera import CameraSettings
 from yolo_bev_ros.watch.camera import FindsBoxes
 from yolo_bev_ros.watch.masks import PictureMask
 
-LEAST_SCORE = 0.3
+LEAST_SCORE, BOXES_KEPT = 0.3, 4
+"""In a rough sea, a whitecap often scores more than the thing."""
 SEARCH_EVERY_S, PATH_STEP_S = 0.19, 0.1
 DELAY_RANGE_S = 2.0
 """The delay is sought within this much of its setting."""
@@ -31,7 +33,7 @@ READ_AHEAD_S = 1.5
 
 class _Sighting(NamedTuple):
     stamp_s: float
-    pixel_xy: FloatArray
+    pixels_xy: FloatArray
     size_px: tuple[int, int]
 
 
@@ -43,7 +45,7 @@ class Flight:
     origin: LatLon
     stamps_s: FloatArray
     plane_xy: FloatArray
-    """[N, 2] right and down, on the plane one unit ahead of the lens."""
+    """[N, BOXES_KEPT, 2] right and down, on the plane one unit ahead of the lens. The best box is first."""
     delays_s: FloatArray
     """[D], evenly spaced."""
     places_m: FloatArray
@@ -65,7 +67,7 @@ class Flight:
 
 
 def read_flight(records: Iterable[Record], settings: Settings, detector: FindsBoxes, camera_id: str = "") -> Flight:
-    """Searches five pictures a second, and takes the best box in each. `settings` are that camera's own."""
+    """Searches five pictures a second, and takes the best boxes in each. `settings` are that camera's own."""
     if settings.fixed.is_set:
         raise InputError("this camera is fixed to the ship; only a drone's can be calibrated from passes")
     telemetry: list[Telemetry] = []
@@ -83,7 +85,7 @@ def read_flight(records: Iterable[Record], settings: Settings, detector: FindsBo
         settings.camera,
         LatLon(first.latitude_deg, first.longitude_deg),
         np.array([seen.stamp_s for seen, _ in usable]),
-        np.concatenate([undistort(path[steps].lens, seen.pixel_xy[None])[0] for seen, path in usable]),
+        np.array([undistort(path[steps].lens, seen.pixels_xy)[0] for seen, path in usable]),
         delays_s,
         np.array([[(*offset_m(first, pose), pose.height_m) for pose in path] for _, path in usable]),
         np.array([[rotation_from_euler(p.yaw_deg or 0, p.pitch_deg, p.roll_deg) for p in path] for _, path in usable]),
@@ -116,11 +118,12 @@ def _sightings(frames: Iterable[Frame], settings: Settings, detector: FindsBoxes
             continue
         last_s, size_px = frame.time_s, (frame.image.shape[1], frame.image.shape[0])
         found = mask.apply(detector.detect(frame.image, follow_xyxy, min(step_s, 1.0)), size_px)
-        follow_xyxy = found.boxes_xyxy[found.scores >= LEAST_SCORE][:1]
-        for low_xy, high_xy in follow_xyxy.reshape(-1, 2, 2):
-            # A box that the edge cuts has its centre in the wrong place.
-            if min(*low_xy, *(size_px - high_xy)) > EDGE_PX:
-                yield _Sighting(frame.time_s, (low_xy + high_xy) / 2 - 0.5, size_px)
+        boxes_xyxy = found.boxes_xyxy[found.scores >= LEAST_SCORE][:BOXES_KEPT]
+        follow_xyxy = boxes_xyxy[:1]
+        # A box that the edge cuts has its centre in the wrong place.
+        is_whole = np.hstack((boxes_xyxy[:, :2], size_px - boxes_xyxy[:, 2:])).min(axis=1) > EDGE_PX
+        if is_whole[:1].any():
+            yield _Sighting(frame.time_s, np.resize(centres_of(boxes_xyxy[is_whole]) - 0.5, (BOXES_KEPT, 2)), size_px)
 
 
 def _with_paths(
