@@ -16,7 +16,7 @@ from yolo_bev_ros.records import ContactState, Level, Origin, ShipAttitude, Ship
 from yolo_bev_ros.settings import load_settings, salvage_settings
 from yolo_bev_ros.settings.fixed import FixedSettings
 from yolo_bev_ros.ship.nmea.instruments import ShipInstruments
-from yolo_bev_ros.sources.messages.transforms import TF_TYPE, MountFinder
+from yolo_bev_ros.sources.messages.transforms import TF_STATIC, TF_TYPE, MountFinder
 
 MOUNT = {"height_m": 15, "forward_m": -5, "yaw_deg": 180, "pitch_deg": -33}
 HULL = {"hull.bow_m": 20, "hull.stern_m": 20, "hull.port_m": 4.5, "hull.starboard_m": 4.5, "hull.freeboard_m": 3}
@@ -106,7 +106,7 @@ def test_with_no_heading_it_still_alerts_inside_a_wide_ellipse():
     assert "no heading" in ship.check("stern: pose").message
 
 
-def test_tf_gives_the_mount_through_a_chain_that_ends_in_an_optical_frame():
+def test_tf_gives_the_mount_through_a_chain_that_ends_in_an_optical_frame_until_a_moving_joint_falls_silent():
     def transform(parent, child, xyz, rotation):
         shift = make("geometry_msgs/msg/Vector3", **dict(zip("xyz", map(float, xyz), strict=True)))
         turn = make("geometry_msgs/msg/Quaternion", **dict(zip("xyzw", rotation.as_quat().tolist(), strict=True)))
@@ -117,13 +117,19 @@ def test_tf_gives_the_mount_through_a_chain_that_ends_in_an_optical_frame():
         return make(TF_TYPE, transforms=[stamped])
 
     finder = MountFinder(FixedSettings(frame_id="stern_optical"))
-    assert not finder.mounts(transform("base_link", "ship_gps", (10, 0, 20), Rotation.identity()), 1)
+    assert not finder.mounts(transform("base_link", "ship_gps", (10, 0, 20), Rotation.identity()), 1, TF_STATIC)
     to_optical = Rotation.from_euler("xyz", (-math.pi / 2, 0, -math.pi / 2))
-    assert not finder.mounts(transform("stern", "stern_optical", (0, 0, 0), to_optical), 1)
+    assert not finder.mounts(transform("stern", "stern_optical", (0, 0, 0), to_optical), 1, TF_STATIC)
     (mount,) = finder.mounts(
-        transform("base_link", "stern", (-30, 2, 15), Rotation.from_euler("ZY", (90, 20), True)), 1
+        transform("base_link", "stern", (-30, 2, 15), Rotation.from_euler("ZY", (90, 20), True)), 1, "/tf"
     )
-    assert list(vars(mount).values()) == pytest.approx([1, -40, -2, -5, 270, -20, 0], abs=1e-6)
+    assert list(vars(mount).values()) == pytest.approx([1, -40, -2, -5, 270, -20, 0, 0], abs=1e-6)
+
+    poses = FixedPoseEstimator(load_settings(None, {"fixed.frame_id": "stern_optical"}))
+    for reading in (mount, ShipFix(4, *place(0, 0)), ShipHeading(4, 0.0)):
+        poses.feed(reading)
+    assert poses.at(2, 640, 480).located and not poses.why_not_located()
+    assert not poses.at(7, 640, 480).located and "stopped" in poses.why_not_located()
 
 
 def test_a_mask_hides_part_of_the_picture_and_outlasts_a_restart(tmp_path):

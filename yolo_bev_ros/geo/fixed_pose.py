@@ -13,7 +13,7 @@ from yolo_bev_ros.geo.rotations import euler_from_rotation, rotation_from_euler
 from yolo_bev_ros.records import Fix, Mount, Pose, ShipAttitude, ShipFix, ShipHeading
 from yolo_bev_ros.settings import Settings
 
-SHIP_STALE_AFTER_S, TILT_STALE_AFTER_S = 10.0, 1.5
+SHIP_STALE_AFTER_S, TILT_STALE_AFTER_S, JOINT_STALE_AFTER_S = 10.0, 1.5, 5.0
 HEAVE_SIGMA_M = 0.5
 """Also for a change of draught."""
 UNMEASURED_TILT_SIGMA_DEG = 3.0
@@ -29,6 +29,7 @@ class FixedPoseEstimator(PoseEstimator):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._fixed = fixed = settings.fixed
+        self._is_mount_stale = False
         antenna_m = settings.position.ship_antenna_height_m
         self._antenna_m = antenna_m or UNSET_ANTENNA_M
         self._is_height_known = fixed.height_m is not None or antenna_m is not None
@@ -41,6 +42,10 @@ class FixedPoseEstimator(PoseEstimator):
 
     def at(self, time_s: float, width_px: int, height_px: int, ship: Fix | ShipFix | None = None) -> PoseEstimate:
         found: Mount | None = self._timelines[Mount].latest(time_s)
+        self._is_mount_stale = bool(
+            found and found.age_s is not None and time_s - found.time_s + found.age_s > JOINT_STALE_AFTER_S
+        )
+        found = None if self._is_mount_stale else found
         mount = found or NO_MOUNT
         mount = replace(mount, pitch_deg=mount.pitch_deg + self._camera.pitch_trim_deg)
         motion = motion_at(self._timelines[ShipFix], time_s, SHIP_STALE_AFTER_S)
@@ -95,6 +100,8 @@ class FixedPoseEstimator(PoseEstimator):
         return PoseEstimate(pose, bool(motion and found), height, doubts, ours.speed_mps, aboard=aboard)
 
     def why_not_located(self) -> str | None:
+        if self._is_mount_stale:
+            return f"TF has stopped telling where {self._fixed.frame_id} points"
         if self._timelines[Mount].samples:
             return None
         return f"TF does not join {self._fixed.frame_id} to {self._fixed.antenna_frame_id}"

@@ -118,6 +118,8 @@ class Mount:
     yaw_deg: float
     pitch_deg: float
     roll_deg: float
+    age_s: float | None = None
+    """Of the oldest moving joint that places it, at that time. None if no joint moves."""
 
 
 @dataclass(frozen=True)

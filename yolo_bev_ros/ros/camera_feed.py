@@ -85,7 +85,7 @@ class CameraFeed:
     def _follow_tf(self, finder: MountFinder) -> None:
         def receive(name: str, cdr: bytes) -> None:
             with self._host.faults.guard(name):
-                for mount in finder.mounts(decode(cdr, TF_TYPE), self.records_now_s()):
+                for mount in finder.mounts(decode(cdr, TF_TYPE), self.records_now_s(), name):
                     self.on_record(mount)
 
         for name in TF_TOPICS:

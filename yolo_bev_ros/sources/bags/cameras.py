@@ -53,7 +53,7 @@ class CamerasRecords:
         finder = MountFinder(settings.fixed)
         for raw in self._bag.messages(set(TF_TOPICS)) if settings.fixed.frame_id else ():
             try:
-                mounts = finder.mounts(self._bag.decode(raw), raw.time_ns / NANOSECONDS)
+                mounts = finder.mounts(self._bag.decode(raw), raw.time_ns / NANOSECONDS, raw.topic)
             except InputError as error:
                 self._bag.report(f"{raw.topic}: {error}")
             else:

@@ -24,13 +24,14 @@ class MountFinder:
         self._camera, self._antenna = (settings.frame_id or "").lstrip("/"), settings.antenna_frame_id.lstrip("/")
         self._transforms: dict[str, Message] = {}
         """By the child's frame."""
+        self._moved_s: dict[str, float | None] = {}
 
-    def mounts(self, message: Message, time_s: float) -> list[Mount]:
+    def mounts(self, message: Message, time_s: float, topic: str) -> list[Mount]:
         """Takes a TFMessage. Gives the camera's place, if the message bears on it and the two frames are joined."""
         for each in message.transforms:
             child = each.child_frame_id.lstrip("/")
             if child in self._transforms or len(self._transforms) < MOST_FRAMES:
-                self._transforms[child] = each
+                self._transforms[child], self._moved_s[child] = each, None if topic == TF_STATIC else time_s
         from_camera, from_antenna = self._ancestors(self._camera), self._ancestors(self._antenna)
         if (common := next((frame for frame in from_camera if frame in from_antenna), None)) is None:
             return []
@@ -42,7 +43,9 @@ class MountFinder:
             return []
         axes = FRD_TO_OPTICAL if "optical" in self._camera.lower() else FRD_TO_FLU
         forward_m, port_m, up_m = placed[:3, 3].tolist()
-        return [Mount(time_s, forward_m, -port_m, up_m, *euler_from_rotation(FRD_TO_FLU @ placed[:3, :3] @ axes))]
+        angles_deg = euler_from_rotation(FRD_TO_FLU @ placed[:3, :3] @ axes)
+        ages_s = [time_s - at_s for each in from_camera + from_antenna if (at_s := self._moved_s[each]) is not None]
+        return [Mount(time_s, forward_m, -port_m, up_m, *angles_deg, max(ages_s, default=None))]
 
     def _ancestors(self, frame: str) -> list[str]:
         chain = [frame]
