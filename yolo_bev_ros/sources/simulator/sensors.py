@@ -63,7 +63,7 @@ class Sensors:
         self._stage, self._scenario = stage, stage.scenario
         any_bias_deg = rng.normal(0, YAW_BIAS_SIGMA_DEG)
         self.yaw_bias_deg = any_bias_deg if stage.scenario.yaw_bias_deg is None else stage.scenario.yaw_bias_deg
-        self._drone_gps, self._ship_gps = (Wander(rng, GPS_SIGMAS_M, (30, 600)) for _ in range(2))
+        self._drone_gps, self.ship_gps = (Wander(rng, GPS_SIGMAS_M, (30, 600)) for _ in range(2))
         self._barometer = Wander(rng, (BAROMETER_SIGMA_M,), (15, 300))
         self._gimbal = Wander(rng, GIMBAL_WANDER_SIGMAS_DEG, (8, 200))
         self._jitter = Wander(rng, (GIMBAL_JITTER_SIGMA_DEG,) * 3, (0.1, 1))
@@ -108,7 +108,7 @@ class Sensors:
         return Attitude(stamp_s, yaw_deg % 360, pitch_deg, roll_deg)
 
     def _ship_fix(self, stamp_s: float, time_s: float) -> ShipFix:
-        return ShipFix(stamp_s, *self._gps(self._ship_gps(time_s), self._stage.ship.place_m(time_s), ANTENNA_HEIGHT_M))
+        return ShipFix(stamp_s, *self._gps(self.ship_gps(time_s), self._stage.ship.place_m(time_s), ANTENNA_HEIGHT_M))
 
     def _ship_heading(self, stamp_s: float, _: float) -> ShipHeading:
         return ShipHeading(stamp_s, self._stage.ship.heading_deg % 360)
