@@ -27,8 +27,8 @@ from yolo_bev_ros.ros.harness import Harness
 DOMAIN, PEOPLE, LEAD_S = 42, 3, 0.5
 SKIPPED_S = 3.0
 """Of the six before the first person falls."""
-LAST_WAIT_S = 4.5
-"""For any track that still waits for proof. An alert that comes even later counts against the next run."""
+LAST_WAIT_S = 8.0
+"""So that no track lasts into the next run. An alert that comes even later than this counts against that run."""
 
 
 def trial(seeds: range, split: bool, cuts_the_link: bool) -> None:
@@ -107,7 +107,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=3000)
     parser.add_argument("--split", action="store_true")
     options = parser.parse_args()
     all_seeds = range(options.first_seed, options.first_seed + options.runs)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 import numpy as np
-from scripted import Scene, ScriptedDetector, Thing, metres_between
+from scripted import Scene, ScriptedDetector, Thing
 
 from yolo_bev_ros.geo.earth import mahalanobis_squared
 from yolo_bev_ros.records import Frame, Origin
@@ -91,10 +91,6 @@ def people_at_the_end(several):
 
 def is_inside(alert, place):
     return mahalanobis_squared(alert.position, place) <= CHI_SQUARE_95
-
-
-def worst_error_m(alerts, places):
-    return max(min(metres_between(alert.position, place) for alert in alerts) for place in places)
 
 
 class Seat:

@@ -8,6 +8,7 @@ from yolo_bev_ros.alerts.hold import WAIT_S
 from yolo_bev_ros.alerts.overlap import LATEST_S
 from yolo_bev_ros.records import AlertState
 
+PAST_THE_WAIT_S = WAIT_S + 2
 ERRORS = {"fix_error_m": (3.0, -2.0), "yaw_bias_deg": 4.0, "yaw_deg": 180.0}
 
 
@@ -37,14 +38,14 @@ def test_a_person_seen_by_two_cameras_is_one_alert_with_a_smaller_ellipse_and_a_
     ],
 )
 def test_there_are_never_fewer_alerts_than_people(seen_by_a, seen_by_b, b_changes, people):
-    alerts = Ship(a=drone(*seen_by_a), b=drone(*seen_by_b, **b_changes)).fly(6)
+    alerts = Ship(a=drone(*seen_by_a), b=drone(*seen_by_b, **b_changes)).fly(PAST_THE_WAIT_S)
     assert people <= len(alerts) <= people + (len(seen_by_a) == 2)
     assert all(any(is_inside(alert, place(*each)) for alert in alerts) for each in seen_by_a + seen_by_b)
 
 
 def test_water_behind_a_mask_is_not_in_view():
     mask = {"cameras.b.camera.mask": "0.4,0.4 0.52,0.4 0.52,0.6 0.4,0.6"}
-    assert len(Ship(mask, a=drone((0, 0)), b=drone((0, 0), (5, 0))).fly(6)) == 2
+    assert len(Ship(mask, a=drone((0, 0)), b=drone((0, 0), (5, 0))).fly(PAST_THE_WAIT_S)) == 2
 
 
 def test_two_people_who_were_taken_for_one_are_parted_when_they_drift_apart():
@@ -52,7 +53,7 @@ def test_two_people_who_were_taken_for_one_are_parted_when_they_drift_apart():
     (alert,) = ship.fly(3)
     assert is_inside(alert, place(0, 0)) and is_inside(alert, place(2, 0))
     ship.scenes["b"].things[0].velocity_mps = (1.5, 0)
-    assert len(ship.fly(15)) == 2
+    assert len(ship.fly(12 + PAST_THE_WAIT_S)) == 2
 
 
 def test_someone_who_waited_for_proof_alerts_though_their_camera_has_died():
@@ -74,7 +75,7 @@ def test_someone_who_dives_while_waiting_for_proof_is_still_one_person():
     ship = Ship(a=drone((36, 0)), b=drone((43, 0), drone_m=(79, 0)))
     ship.fly(1.2)
     ship.watch._camera("b").tracker.forget()
-    assert len(ship.fly(6)) == 2
+    assert len(ship.fly(PAST_THE_WAIT_S + 1)) == 2
 
 
 def test_two_drones_and_a_stern_camera_give_one_alert_for_each_of_three_people_though_two_are_late(tmp_path):

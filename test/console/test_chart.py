@@ -12,7 +12,7 @@ from scripted import Scene, Thing, place
 
 from yolo_bev_ros.console.charts import Chart
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.records import Level, ShipFix, Zone
+from yolo_bev_ros.records import Level, ShipFix, Vessel, VesselDetails, Zone
 
 LAND_BGR = (120, 200, 230)
 LAND = cv2.imencode(".png", np.full((256, 256, 3), LAND_BGR, np.uint8))[1].tobytes()
@@ -27,9 +27,12 @@ def write_chart(path, tiles):
     return path
 
 
-def test_the_chart_shows_ship_drone_person_and_searched_water_where_they_are(scene, page):
+def test_the_chart_shows_ship_drone_person_and_searched_water_where_they_are_and_vessels_by_name(scene, page):
     scene.velocity_mps = (0.0, 8.0)
     scene.things = [Thing(15, 5)]
+    for mmsi, east_m in ((211000001, -60), (211000002, -30)):
+        scene.watch.feed(Vessel(scene.time_s, mmsi, *place(east_m, 40)))
+    scene.watch.feed(VesselDetails(scene.time_s, 211000001, "NORDLYS <2>"))
     scene.fly(10)  # the drone ends north of the person, and both east of the ship
 
     def in_place():
@@ -39,6 +42,7 @@ def test_the_chart_shows_ship_drone_person_and_searched_water_where_they_are(sce
         return ship["x"] < drone["x"] < person["x"] and drone["y"] < searched["y"] < person["y"]
 
     eventually(in_place)
+    eventually(lambda: {"NORDLYS <2>", "MMSI 211000002"} <= set(words_on_chart(page)))
 
 
 def test_ship_and_drone_on_either_side_of_the_antimeridian_are_neighbours(serve, visit, monkeypatch):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-WAIT_S, LONGEST_WAIT_S = 4.0, 15.0
+WAIT_S, LONGEST_WAIT_S = 8.0, 15.0
 """For another camera's proof.
 
 The wait is renewed while the two move deeper into each other's view, as when the ship draws away from them.

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from yolo_bev_ros.alerts.hold import WAIT_S, Hold
@@ -13,6 +14,7 @@ from yolo_bev_ros.alerts.overlap import (
     LATEST_S,
     PARTING_RATIO,
     CameraSight,
+    Twin,
     apart_m,
     could_be_one,
     find_twin,
@@ -24,6 +26,8 @@ from yolo_bev_ros.records import ContactReport, Origin, SeaInView
 SETTLING_S = 1.0
 """A camera takes this long to find everyone who has come into view, and until then their pattern misleads."""
 RECHECK_EVERY_S, KEPT_EVERY_S = 0.5, 0.2
+DOUBTS_TO_PART = 3
+"""One check may be misled by a dive or by a stray box."""
 
 
 class HasRecord(Protocol):
@@ -38,12 +42,16 @@ class _Track(NamedTuple):
     track_id: int
 
 
-class _Partner(NamedTuple):
-    """The camera through whose track another camera's came to share a record."""
+@dataclass
+class _Partner:
+    """The other camera with whose track one shares a record."""
 
     camera_id: str
     record: AlertRecord
     had_neighbours: bool
+    """Whether the people round them have ever confirmed the pair."""
+    doubts: int = 0
+    """How many checks in a row have found them to be two people."""
 
 
 class SharedTracks:
@@ -86,10 +94,12 @@ class SharedTracks:
             if report.track_id not in ours.people or ours.time_s - report.first_seen_s < SETTLING_S:
                 continue
             twin = find_twin(report.track_id, ours, theirs)
-            if twin and twin.fits and (record := self._free_record(camera_id, twin.track_id, report, origin)):
+            if twin and twin.fits and (record := self._open_record(camera_id, twin.track_id, origin)):
+                is_taken = self._is_seen_after(record, report.camera_id, report.first_seen_s + OVERLAP_S)
+                if is_taken and not self._has_slipped(record, report.camera_id, twin, *pair):
+                    continue
                 if twin.is_sure:
-                    partner = _Partner(camera_id, record, twin.neighbours > 0)
-                    self._partners.setdefault(report.camera_id, {})[report.track_id] = partner
+                    self._pair(_Track(report.camera_id, report.track_id), _Track(camera_id, twin.track_id), twin)
                     return record
                 if hold:
                     hold.note_depth(twin.sigmas_in_view, ours.time_s)
@@ -129,6 +139,14 @@ class SharedTracks:
             self._links[each.camera_id][each.track_id].record.forget_camera(each.camera_id)
         return parted
 
+    def _pair(self, own: _Track, other: _Track, twin: Twin) -> None:
+        """From now on both are checked, as either camera's track may slip onto someone else."""
+        record = self._links[other.camera_id][other.track_id].record
+        for one, partner in ((own, other), (other, own)):
+            partners = self._partners.setdefault(one.camera_id, {})
+            if one is own or one.track_id not in partners:
+                partners[one.track_id] = _Partner(partner.camera_id, record, twin.neighbours > 0)
+
     def _leaver(self, own: _Track, partner: _Partner, now_s: float) -> _Track | None:
         """If the track and its partner have proved to be two people, the one that is to leave their alert."""
         candidates = (self._follower(each, partner.record) for each in (partner.camera_id, *self._sights))
@@ -138,13 +156,24 @@ class SharedTracks:
         ours, theirs = pair
         if own.track_id not in ours.people or other.track_id not in theirs.people:
             return None
-        if not _are_two(own.track_id, ours, other.track_id, theirs, partner.had_neighbours):
+        twin = find_twin(own.track_id, ours, theirs)
+        if twin and twin.neighbours:
+            partner.had_neighbours |= twin.is_sure and twin.track_id == other.track_id
+            # While someone dives, the rest may line up in a wrong way.
+            are_two = twin.track_id != other.track_id and twin.is_sure and len(ours.people) == len(theirs.people)
+        else:
+            seen, their_seen = ours.people[own.track_id], theirs.people[other.track_id]
+            is_far = not partner.had_neighbours and apart_m(seen, their_seen) > PARTING_RATIO * FURTHEST_ALONE_M
+            are_two = is_far or not could_be_one(seen, their_seen, PARTING_RATIO)
+        partner.doubts = partner.doubts + 1 if are_two else 0
+        if partner.doubts < DOUBTS_TO_PART:
             return None
+        partner.doubts = 0
         # If their person has a second alert, through another of our tracks, then this one can be spared for ours.
         twin = find_twin(other.track_id, theirs, ours)
-        if twin and twin.is_sure and (link := self._links[own.camera_id].get(twin.track_id)):
-            if link.record.state.is_open and not self._follower(other.camera_id, link.record):
-                return other
+        link = self._links[own.camera_id].get(twin.track_id) if twin and twin.is_sure else None
+        if link and link.record.state.is_open and not self._follower(other.camera_id, link.record):
+            return other
         return own
 
     def _follower(self, camera_id: str, record: AlertRecord) -> _Track | None:
@@ -172,30 +201,35 @@ class SharedTracks:
             return
         for camera_id in self._other_ids(report.camera_id):
             if any(
-                self._free_record(camera_id, track_id, report, origin) and could_be_one(seen, theirs.people[track_id])
+                (record := self._open_record(camera_id, track_id, origin))
+                and not self._is_seen_after(record, report.camera_id, seen.time_s - OVERLAP_S)
+                and could_be_one(seen, theirs.people[track_id])
                 for theirs in list(self._sights[camera_id])[:: -round(1 / KEPT_EVERY_S)]
                 if now_s - theirs.time_s < LATEST_S
                 for track_id in theirs.around(seen.position)[0]
             ):
                 yield camera_id
 
-    def _free_record(self, camera_id: str, track_id: int, report: ContactReport, origin: Origin) -> AlertRecord | None:
-        """The open record of another camera's track, unless the report's camera has seen that person elsewhere."""
+    def _open_record(self, camera_id: str, track_id: int, origin: Origin) -> AlertRecord | None:
         link = self._links.get(camera_id, {}).get(track_id)
-        if link is None or link.record.origin is not origin:
-            return None
-        head = self._register.head_of(link.record)
-        ours = (record.views.get(report.camera_id) for record in self._register.group_of(head))
-        is_taken = any(seen and seen.time_s > report.first_seen_s + OVERLAP_S for seen in ours)
-        return link.record if head.state.is_open and not is_taken else None
+        is_open = link and link.record.origin is origin and self._register.head_of(link.record).state.is_open
+        return link.record if link and is_open else None
 
+    def _is_seen_after(self, record: AlertRecord, camera_id: str, time_s: float) -> bool:
+        group = self._register.group_of(self._register.head_of(record))
+        return any((seen := each.views.get(camera_id)) and seen.time_s > time_s for each in group)
 
-def _are_two(our_id: int, ours: CameraSight, their_id: int, theirs: CameraSight, had_neighbours: bool) -> bool:
-    """Whether two tracks that were taken for one person have proved not to be."""
-    seen, other = ours.people[our_id], theirs.people[their_id]
-    twin = find_twin(our_id, ours, theirs)
-    if twin and twin.neighbours:
-        # While someone dives, the rest may line up in a wrong way.
-        return twin.track_id != their_id and twin.is_sure and len(ours.people) == len(theirs.people)
-    is_far = not had_neighbours and apart_m(seen, other) > PARTING_RATIO * FURTHEST_ALONE_M
-    return is_far or not could_be_one(seen, other, PARTING_RATIO)
+    def _has_slipped(
+        self, record: AlertRecord, camera_id: str, twin: Twin, ours: CameraSight, theirs: CameraSight
+    ) -> bool:
+        """Whether the camera has only muddled its tracks in a group, all of whom the other camera still sees.
+
+        Its track on the record is out of sight, but leaves nobody missing: their pattern had confirmed who it was.
+        """
+        if not (twin.is_sure and twin.neighbours and len(ours.people) == len(theirs.people)):
+            return False
+        return not self._is_seen_after(record, camera_id, ours.time_s - AT_ONCE_S) and any(
+            partner.record is record and partner.had_neighbours and camera_id in (own_id, partner.camera_id)
+            for own_id, partners in self._partners.items()
+            for partner in partners.values()
+        )
