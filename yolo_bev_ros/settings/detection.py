@@ -31,7 +31,7 @@ class DetectionSettings(Section):
     """The share of one core that the verifier may use on video."""
     verifier_folder: Path | None = None
     """A verifier from `yolo-bev rebuild`. Unset, the shipped one."""
-    window_budget: int = Field(8, ge=1, le=4096)
+    window_budget: int = Field(16, ge=1, le=4096)
     """Mean windows per search; a fast video has about ten searches a second. Tracked contacts always get theirs."""
     whole_side_px: int = Field(640, ge=64, le=4096)
     """The longer side to which the whole search shrinks a frame."""
