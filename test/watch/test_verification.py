@@ -9,7 +9,7 @@ from scripted import Scene, ScriptedDetector, Thing
 
 from yolo_bev_ros.records import Frame, Level, Origin
 from yolo_bev_ros.settings import Settings
-from yolo_bev_ros.watch.verification import SAVED_UP_S, USUAL_CROP_S
+from yolo_bev_ros.watch.verification import SAVED_UP_S, STUCK_AFTER_S, USUAL_CROP_S
 
 PERSON, NOBODY = 6.0, -6.0
 
@@ -129,6 +129,15 @@ def test_a_replay_is_the_same_however_slow_the_verifier_is():
         return [[contact.alert_id is None for contact in scene.fly(0.1).contacts] for _ in range(12)]
 
     assert (quick := story(0)) == story(0.03) and quick[-1] == [False] * 3
+
+
+def test_a_replay_that_outruns_its_loading_reports_no_fault():
+    (verifier := ScriptedVerifier(PERSON)).may_answer.clear()
+    scene = scene_with(verifier)
+    scene.fly(STUCK_AFTER_S + 2)
+    level = scene.check("verifier").level
+    verifier.may_answer.set()
+    assert level is Level.OK
 
 
 def test_a_second_camera_is_verified_too():

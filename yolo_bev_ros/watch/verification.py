@@ -80,7 +80,8 @@ class CameraVerifier:
         if (request := self._request) is None:
             return {}
         if not request.scores.done():
-            if time_s - request.time_s > STUCK_AFTER_S or (self._worker.is_replay and request.track_ids):
+            # A replay has waited for its crops. Its clock outruns the loading of the network, so it proves nothing.
+            if request.track_ids if self._worker.is_replay else time_s - request.time_s > STUCK_AFTER_S:
                 self._fault = "it gives no answer"
             return {}
         self._request = None
