@@ -56,6 +56,15 @@ def test_two_people_who_were_taken_for_one_are_parted_when_they_drift_apart():
     assert len(ship.fly(12 + PAST_THE_WAIT_S)) == 2
 
 
+def test_a_camera_that_has_just_lost_someone_knows_that_a_person_6_m_away_is_another():
+    ship = Ship(a=drone((0, 0)), b=drone((0, 0)))
+    assert len(ship.fly(2)) == 1
+    ship.scenes["b"].things = []
+    ship.fly(1.6)
+    ship.scenes["b"].things = [Thing(6, 0)]
+    assert len(ship.fly(PAST_THE_WAIT_S)) == 2
+
+
 def test_someone_who_waited_for_proof_alerts_though_their_camera_has_died():
     ship = Ship(a=drone((36, 0)), b=drone((43, 0), drone_m=(79, 0)))
     ship.fly(1.2)

@@ -45,6 +45,14 @@ def continuation_miss(record: AlertRecord, report: ContactReport, camera_start_s
     return miss if miss < 1 else None
 
 
+def is_out_of_reach(record: AlertRecord, report: ContactReport) -> bool:
+    """Whether the report's own camera saw the record's person moments ago, too far away for this to be them."""
+    earlier, seen = record.views.get(report.camera_id), report.observation
+    if earlier is None or seen is None or not 0 < report.first_seen_s - earlier.time_s < MOMENT_S:
+        return False
+    return 1 <= _miss(earlier, seen) < math.inf
+
+
 def awaits_telemetry(record: AlertRecord, seen: Observation, camera_start_s: float) -> bool:
     """Whether pictures have come back before their telemetry, so that it is too early to say if this is its person."""
     return (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from yolo_bev_ros.alerts.hold import WAIT_S, Hold
-from yolo_bev_ros.alerts.identity import OVERLAP_S
+from yolo_bev_ros.alerts.identity import OVERLAP_S, is_out_of_reach
 from yolo_bev_ros.alerts.overlap import (
     AT_ONCE_S,
     FURTHEST_ALONE_M,
@@ -97,6 +97,8 @@ class SharedTracks:
             if twin and twin.fits and (record := self._open_record(camera_id, twin.track_id, origin)):
                 is_taken = self._is_seen_after(record, report.camera_id, report.first_seen_s + OVERLAP_S)
                 if is_taken and not self._has_slipped(record, report.camera_id, twin, *pair):
+                    continue
+                if twin.neighbours < 2 and is_out_of_reach(record, report):
                     continue
                 if twin.is_sure:
                     self._pair(_Track(report.camera_id, report.track_id), _Track(camera_id, twin.track_id), twin)
