@@ -62,6 +62,10 @@ def test_what_it_doubts_stays_a_possible_contact_and_alerts_once_it_is_believed(
     assert len(scene.alerts) == 1 and not scene.watch.situation().possible_contacts
 
 
+def test_a_clear_person_whom_it_merely_fails_to_recognise_alerts():
+    assert frames_until_alert(scene_with(ScriptedVerifier(-1.2), Thing(0, 5, 0.72)), most=15)
+
+
 def test_it_never_takes_back_an_alert_and_spends_nothing_on_one():
     scene = scene_with(verifier := ScriptedVerifier(PERSON), Thing(0, 0))
     scene.fly(1)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from yolo_bev_ros.tracking.scores import CLEAR_MARGIN
+from yolo_bev_ros.tracking.scores import CLEAR_MARGIN, FAINT_MARGIN
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.1, 3.2
 REMEMBERED_READINGS = 4
@@ -38,7 +38,8 @@ class Opinion:
 
     def doubts(self, time_s: float, neutral_score: float) -> bool:
         """Whether the track should stay a possible contact, however much other evidence it has."""
-        return self.score < neutral_score and time_s < self.due_s + LAPSES_AFTER_S
+        # The verifier fails to recognise some real people, so only a score that is not even faint holds anyone back.
+        return self.score < neutral_score - FAINT_MARGIN and time_s < self.due_s + LAPSES_AFTER_S
 
     def weight(self, neutral_score: float) -> float:
         """The seconds of evidence that it vouches for in each second, however faint the track's sightings are."""
