@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from yolo_bev_ros.training.drawn import draw_scene
+from yolo_bev_ros.training.scenes import CLUTTER_NAME
 
 WATER = np.full((60, 80, 3), 70, np.uint8)
 
@@ -39,6 +40,8 @@ def write_drawn_set(folder, flights=3, renamed=None):
         write_picture(folder / f"{index}.png", image)
         images.append({"file_name": f"{index}.png", "width": 960, "height": 540, "group": f"flight-{index}"})
         for (left, top, right, bottom), name in zip(labels.boxes_xyxy.tolist(), labels.names, strict=True):
+            if name == CLUTTER_NAME:
+                continue
             category = ids.setdefault((renamed or {}).get(name, name), 9000 - 7 * len(ids))
             boxes.append((index, category, [left, top, right - left, bottom - top]))
     return write_coco(folder / "annotations.json", images, boxes, {id_: name for name, id_ in ids.items()})

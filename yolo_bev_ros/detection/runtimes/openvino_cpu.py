@@ -37,10 +37,7 @@ class OpenVinoNetwork:
                 compiled = self._for_shape(batch.shape)
                 idle = compiled.idle_requests
                 request = idle.pop() if idle else compiled.model.create_infer_request()
-                if self.streams == 1:  # on the caller's thread, since waking another costs as much as a small batch
-                    request.infer(batch, share_inputs=True, share_outputs=True)
-                else:
-                    request.start_async(batch, share_inputs=True)
+                request.start_async(batch, share_inputs=True)
                 running.append((request, compiled, count))
                 if len(running) >= QUEUED_PER_STREAM * self.streams:
                     yield from _finish(*running.popleft())
