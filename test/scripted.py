@@ -89,6 +89,8 @@ class Scene:
     velocity_mps: tuple = (0.0, 0.0)
     height_m: float = 40.0
     deck_m: float = 0.0
+    size_px: tuple = (WIDTH_PX, HEIGHT_PX)
+    """A smaller picture is a crop from the middle of the full one."""
     zoom: float = 1.0
     tells_zoom: bool = False
     yaw_deg: float = 0.0
@@ -139,17 +141,18 @@ class Scene:
             self._advance(1 / self.rate_hz)
             self.frames += 1
             self.detector.boxes = [box for thing in self.things if (box := self.box_of(thing))]
-            image = self.sea[self.frames % 64 :][:HEIGHT_PX] if self.image is None else self.image
+            width_px, height_px = self.size_px
+            image = self.sea[self.frames % 64 :][:height_px, :width_px] if self.image is None else self.image
             self.watch.tick(self.time_s + self.host_offset_s, self.steady_s)
             result = self.watch.process(Frame(self.time_s, image))
         if self.flushes:
             self.watch.flush()
         return result
 
-    def wait(self, seconds):
+    def wait(self, seconds, step_s=1.0):
         """Time and telemetry go on, with no frames."""
-        for _ in range(round(seconds)):
-            self._advance(1.0)
+        for _ in range(round(seconds / step_s)):
+            self._advance(step_s)
             self.watch.tick(self.time_s + self.host_offset_s, self.steady_s)
         if self.flushes:
             self.watch.flush()
@@ -160,9 +163,10 @@ class Scene:
         if ahead <= 0:
             return None
         (noise_x, noise_y), px_per_m = self._noise(1.0, 2).tolist(), FOCAL_PX * self.zoom / ahead
-        x, y = right * px_per_m + WIDTH_PX / 2 + noise_x, down * px_per_m + HEIGHT_PX / 2 + noise_y
+        width_px, height_px = self.size_px
+        x, y = right * px_per_m + width_px / 2 + noise_x, down * px_per_m + height_px / 2 + noise_y
         half_px = thing.length_m * px_per_m / 2
-        if 0 < x < WIDTH_PX and 0 < y < HEIGHT_PX:
+        if 0 < x < width_px and 0 < y < height_px:
             return x - half_px, y - half_px, x + half_px, y + half_px, thing.score, thing.class_id
         return None
 
@@ -184,7 +188,7 @@ class Scene:
             "attitude": Attitude(
                 time_s, self.yaw_deg + self.yaw_bias_deg + yaw_noise_deg, self.pitch_deg + pitch_noise_deg
             ),
-            "lens": Calibration(time_s, WIDTH_PX, HEIGHT_PX, focal_px, focal_px, 479.5, 269.5),
+            "lens": Calibration(time_s, *self.size_px, focal_px, focal_px, *((side - 1) / 2 for side in self.size_px)),
         }
         for name in self.telemetry:
             self.watch.feed(samples[name])

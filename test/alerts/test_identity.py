@@ -230,3 +230,19 @@ def test_each_picture_of_a_person_is_kept():
     (alert,) = scene.alerts
     pictures = [seen.chip_jpeg for seen in scene.watch.sightings(alert.id)]
     assert (len(set(pictures)), pictures[-1]) == (3, alert.chip_jpeg)
+
+
+@pytest.mark.parametrize("size_px", [(384, 256), (640, 360)])
+@pytest.mark.parametrize(("gap_s", "late_s"), [(0.0, 0.0), (0.5, 0.0), (1.2, 1.0), (1.8, 2.0), (4.0, 1.0)])
+def test_publishers_that_restart_under_a_moving_drone_keep_the_alert(size_px, gap_s, late_s):
+    """The pictures stop for `gap_s` and may come back at another size. The telemetry comes `late_s` after them."""
+    scene = Scene([Thing(0, 0)], {"position.stale_after_s": 1}, drone_m=(-9, 0), velocity_mps=(2, 0))
+    scene.size_px = (384, 256)
+    scene.fly(2)
+    telemetry, scene.telemetry, scene.size_px = scene.telemetry, ("height", "lens"), size_px
+    scene.wait(gap_s, 0.1)
+    scene.fly(late_s)
+    scene.telemetry = telemetry
+    scene.fly(2)
+
+    assert [alert.in_view for alert in scene.alerts] == [True]

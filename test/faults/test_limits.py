@@ -27,6 +27,9 @@ def test_past_the_limits_on_contacts_and_alerts_it_says_so_and_drops_no_open_ale
         picture = random.integers(40, 120, (640, 640, 3), np.uint8)
         return show(harness, "camera/image", bgr_image(picture, 1000 + len(detections) / 5), detections)
 
+    def contacts_of(found):
+        return harness.wait_for(lambda: [each for each in contacts if each.header.stamp == found.header.stamp])[0]
+
     def open_ids():
         return [alert.id for alert in arrays[-1].alerts]
 
@@ -34,7 +37,7 @@ def test_past_the_limits_on_contacts_and_alerts_it_says_so_and_drops_no_open_ale
     harness.wait_for(lambda: len(open_ids()) == 500)
     first_ids = open_ids()
     wait_for_check(harness, "alerting", ERROR, "limit")
-    reasons = [contact.suppressed_because for contact in contacts[-1].contacts]
+    reasons = [contact.suppressed_because for contact in contacts_of(look()).contacts]
     assert (len(reasons), reasons.count("500 alerts are open")) == (1000, 500)
     assert "500 alerts are open" in harness.call("raise").message
 

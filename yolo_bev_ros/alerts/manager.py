@@ -29,7 +29,8 @@ POSSIBLE_AFTER_S = 2.0
 """Most contacts have alerted or come to nothing by then, and need not pass through the chart."""
 TOUCHING_FOR_S, SECOND_PERSON_CONFIDENCE = 3.0, 0.8
 """A clear box that stays this long beside another is a second person holding on, not the first one's legs."""
-OUTAGE_AFTER_S = 2.0
+OUTAGE_AFTER_S, OUTAGE_STEPS = (1.0, 2.0), 4
+"""A gap in the pictures is an outage if it is this many times the step before it, within those bounds."""
 SUDDEN_S, SUDDEN_FRAMES = 1.5, 3
 TOUCHING_NOTE = "Touching another person; it may be part of them"
 
@@ -64,8 +65,8 @@ class AlertManager:
         self._links: dict[str, dict[int, _Link]] = {}
         self._shared = SharedTracks(register, self._links)
         self._suppressed: dict[str, dict[int, str]] = {}
-        self._spells_s: dict[str, tuple[float, float]] = {}
-        """For each camera, when its pictures last began, and the time of the latest."""
+        self._spells_s: dict[str, tuple[float, float, float]] = {}
+        """For each camera: when its pictures last began, the time of the latest, and the step to that."""
         self._pending: dict[AlertRecord, float] = {}
         """Records that are not in the register, and when each is due to become a possible contact."""
         self._holds: dict[AlertRecord, Hold] = {}
@@ -171,12 +172,12 @@ class AlertManager:
         ]
 
     def _note_outage(self, camera_id: str, links: Iterable[_Link], now_s: float) -> None:
-        started_s, last_s = self._spells_s.get(camera_id, (now_s, now_s))
-        if now_s - last_s > OUTAGE_AFTER_S:
+        started_s, last_s, step_s = self._spells_s.get(camera_id, (now_s, now_s, math.inf))
+        if now_s - last_s > min(max(OUTAGE_STEPS * step_s, OUTAGE_AFTER_S[0]), OUTAGE_AFTER_S[1]):
             started_s = now_s
             for link in links:
                 link.record.was_cut_off |= link.record.is_in_view(last_s)
-        self._spells_s[camera_id] = started_s, now_s
+        self._spells_s[camera_id] = started_s, now_s, now_s - last_s
 
     def _still_holds(self, link: _Link, report: ContactReport) -> bool:
         record = link.record

@@ -59,7 +59,7 @@ class Viewpoint:
     def basis(self) -> str:
         """It changes when a source of telemetry comes or goes, which makes places in the plane jump."""
         estimate, pose = self.estimate, self.pose
-        return f"{estimate.located and self.is_over_the_sea} {pose.assumed} {estimate.height.source} {self.size_px}"
+        return f"{estimate.located and self.is_over_the_sea} {pose.assumed} {estimate.height.source}"
 
     @property
     def is_over_the_sea(self) -> bool:
