@@ -6,7 +6,6 @@ The video is a real 4K still that slides to and fro, already decoded, under a ma
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
@@ -15,6 +14,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from benchmarks.frames import FRAMES, SHARED
+from benchmarks.peers import padded
 from yolo_bev_ros.detection import Detector
 from yolo_bev_ros.detection.runtimes import RUNTIMES
 from yolo_bev_ros.geo.calibration import from_field_of_view
@@ -28,7 +28,6 @@ Item = TypeVar("Item")
 
 FPS, VIDEO_FRAMES, WARM_UP_FRAMES, SLIDE_STEPS = 120, 600, 120, 16
 STILL_REPEATS = 5
-PEER_STRIDE_PX = 32
 
 
 def pictures(name: str) -> list[Image]:
@@ -72,31 +71,24 @@ def peer_times_ms(runtime: str, images: list[Image]) -> list[float]:
     weights = [*model.graph.initializer, numpy_helper.from_array(np.array(255, np.float32), "white")]
     model.graph.CopyFrom(helper.make_graph(nodes, "peer", [frame], model.graph.output, weights))
     network = RUNTIMES[runtime].load(model.SerializeToString(), 1, True)
-    padded = [np.pad(image, [(0, -side % PEER_STRIDE_PX) for side in image.shape[:2]] + [(0, 0)]) for image in images]
-    return on_stills(lambda image: list(network([image])), padded)
+    return on_stills(lambda image: list(network([image])), [padded(image) for image in images])
 
 
-def watch_times_ms(runtime: str, still: Image, looks_ahead: bool) -> list[float]:
-    """The whole watch with the verifier. The node looks ahead: it runs the lookout on the next frame meanwhile."""
+def watch_times_ms(runtime: str, still: Image) -> list[float]:
+    """The whole watch with the verifier."""
     slid = [np.roll(still, step, axis=1) for step in range(SLIDE_STEPS)]
-    lap, settings = slid + slid[-2:0:-1], load_settings(overrides={"detection.runtime": runtime})
-    detector = Detector(settings.detection)
-    with Watch(settings, Origin.SIMULATION, detector) as watch, ThreadPoolExecutor(1) as lookout:
+    lap = slid + slid[-2:0:-1]
+    with Watch(load_settings(overrides={"detection.runtime": runtime}), Origin.SIMULATION) as watch:
         watch.feed(from_field_of_view(70.0, still.shape[1], still.shape[0]))
-        # The watch knows a frame by its identity, so each is a new view of the pixels.
-        images = [lap[index % len(lap)][:] for index in range(WARM_UP_FRAMES + VIDEO_FRAMES + 1)]
 
         def process(index: int) -> None:
-            ahead = lookout.submit(detector.look_ahead, images[index + 1]) if looks_ahead else None
             time_s = 1e9 + index / FPS
             for reading in (Fix(time_s, 54, 7), RelativeAltitude(time_s, 40), Attitude(time_s, 0, -90)):
                 watch.feed(reading)
-            if fault := watch.process(Frame(time_s, images[index])).model_fault:
+            if fault := watch.process(Frame(time_s, lap[index % len(lap)])).model_fault:
                 raise RuntimeError(fault)
-            if ahead:
-                ahead.result()
 
-        elapsed_ms = times_ms(process, range(len(images) - 1))[WARM_UP_FRAMES:]
+        elapsed_ms = times_ms(process, range(WARM_UP_FRAMES + VIDEO_FRAMES))[WARM_UP_FRAMES:]
         print(f"({len(watch.latest_result.contacts)} contacts)")
     return elapsed_ms
 
@@ -115,8 +107,7 @@ def main(runtime: str = "cuda") -> None:
         for verifier in (False, True):
             detector = Detector(DetectionSettings(runtime=runtime, verifier=verifier))
             show(f"{size} stills, verifier {verifier}", on_stills(detector.detect_still, images))
-    for name, looks_ahead in (("in turn", False), ("looking ahead", True)):
-        show(f"4K video, {name}", watch_times_ms(runtime, images[0], looks_ahead))
+    show("4K video", watch_times_ms(runtime, images[0]))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scenes import found_at, set_afloat, swimmers, water
 
-from yolo_bev_ros.detection import Detector, cascade
+from yolo_bev_ros.detection import Detector, cascade, halvings
 from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.settings.detection import DetectionSettings
 
@@ -150,8 +150,8 @@ def test_threads_may_share_a_detector(detector):
 
 @pytest.mark.parametrize(("step_s", "reads"), [(1 / 30, 2), (0.1, 6), (0.0, 6)])
 def test_a_fast_video_reads_each_thing_ten_times_a_second_and_shows_it_in_every_frame(monkeypatch, step_s, reads):
-    cuts, cut_window = [], cascade.cut_window
-    monkeypatch.setattr(cascade, "cut_window", lambda *place: cuts.append(place) or cut_window(*place))
+    cuts, cut_window = [], halvings.cut_window
+    monkeypatch.setattr(halvings, "cut_window", lambda *place: cuts.append(place) or cut_window(*place))
     detector, picture = Detector(), swimmers(PLACES[1:2])
     for frame in range(6):
         found = detector.detect(np.roll(picture, 8 * frame, axis=1), step_s=step_s)

@@ -9,10 +9,11 @@ from hypothesis.extra.numpy import arrays
 from yolo_bev_ros.detection import leads, pyramid
 from yolo_bev_ros.detection.boxes import decode
 from yolo_bev_ros.detection.cascade import windows_for
+from yolo_bev_ros.detection.halvings import Halvings
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.detection.window_scheduler import WindowScheduler
-from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window
+from yolo_bev_ros.detection.windows import WINDOW_PX, Windows
 from yolo_bev_ros.records import Detections
 from yolo_bev_ros.records.boxes import points_in_boxes
 
@@ -61,14 +62,19 @@ def test_a_strong_cell_gets_a_window_only_if_none_covers_it():
     assert windows.centres_xy.tolist() == [[100, 100], [120, 100]]
 
 
-@pytest.mark.parametrize("zoom", [0.2, 0.5, 1, 3])
+@pytest.mark.parametrize("zoom", [0.06, 0.1, 0.2, 0.3, 0.5, 1, 3])
 def test_a_window_is_centred_and_magnified(zoom):
-    image = np.zeros((600, 600, 3), np.uint8)
-    image[290:310, 190:210] = 255
-    brightness = cut_window(image, np.array((200.0, 300.0)), zoom)[..., 0] / 255
-    assert brightness.sum() == pytest.approx((20 * zoom) ** 2, rel=0.03)
+    image = np.zeros((1083, 1921, 3), np.uint8)
+    half_px = round(10 / zoom)
+    image[700 - half_px : 700 + half_px, 1500 - half_px : 1500 + half_px] = 255
+    brightness = Halvings(image).window(np.array((1500.0, 700.0)), zoom)[..., 0] / 255
+    assert brightness.sum() == pytest.approx((2 * half_px * zoom) ** 2, rel=0.03)
     for axis in (0, 1):
         assert np.average(np.arange(WINDOW_PX) + 0.5, weights=brightness.sum(axis)) == pytest.approx(48, abs=0.1)
+
+
+def test_a_wide_window_on_a_sliver_of_a_picture_is_cut():
+    assert (Halvings(np.full((3, 4000, 3), 80, np.uint8)).window(np.array((2000.0, 1.0)), 0.03) == 80).all()
 
 
 def test_a_faint_lead_is_not_starved_by_ever_new_stronger_glints():

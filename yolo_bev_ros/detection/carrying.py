@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yolo_bev_ros.detection.boxes import checked, sigmoid
+from yolo_bev_ros.detection.halvings import Halvings
 from yolo_bev_ros.detection.leads import Leads
 from yolo_bev_ros.detection.network import Network
-from yolo_bev_ros.detection.pyramid import CELL_PX, FIELDS, cut_patch
+from yolo_bev_ros.detection.pyramid import CELL_PX, FIELDS
 from yolo_bev_ros.detection.windows import WINDOW_PX
 from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.records.boxes import points_in_boxes
@@ -64,7 +65,8 @@ def _found_again(leads: Leads, image: Image, lookout: Network) -> Leads:
     corners_xy = np.round(leads.centres_xy / cells_px - PATCH_CELLS / 2) * cells_px
     corners_xy = np.maximum(np.minimum(corners_xy, image.shape[1::-1] - PATCH_CELLS * cells_px), 0)
     places = zip(corners_xy.astype(int).tolist(), leads.cells_px.astype(int).tolist(), strict=True)
-    patches = (cut_patch(image, left, top, cell_px, WINDOW_PX) for (left, top), cell_px in places)
+    copies = Halvings(image)
+    patches = (copies.patch(left, top, cell_px // CELL_PX, WINDOW_PX) for (left, top), cell_px in places)
     cells = checked(np.array(list(lookout(patches)))).reshape(len(cells_px), -1, FIELDS)
     moves = CELL_MIDDLES + cells[..., 1:3] + ((corners_xy - leads.centres_xy) / cells_px)[:, None]
     scores = sigmoid(cells[..., 0])

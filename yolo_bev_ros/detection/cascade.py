@@ -5,19 +5,21 @@ import threading
 import weakref
 from collections import deque
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yolo_bev_ros.detection.boxes import LOWEST_SCORE, decode, within_frame
 from yolo_bev_ros.detection.carrying import CarriedBoxes
+from yolo_bev_ros.detection.halvings import Halvings
 from yolo_bev_ros.detection.leads import Leads, find_leads
 from yolo_bev_ros.detection.merging import merged
 from yolo_bev_ros.detection.model_file import Manifest
 from yolo_bev_ros.detection.network import Networks
 from yolo_bev_ros.detection.pyramid import CELL_PX
 from yolo_bev_ros.detection.window_scheduler import WindowScheduler
-from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, cut_window, plan_windows
+from yolo_bev_ros.detection.windows import WINDOW_PX, Windows, plan_windows
 from yolo_bev_ros.records import Detections, FloatArray, Image
 from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 from yolo_bev_ros.settings.detection import DetectionSettings
@@ -27,7 +29,6 @@ EDGE_PX = 2  # a box that comes this near a window's edge is cut off by it
 SMALLEST_BOX_PX = 9  # in a window; anything smaller belongs to a window with more zoom
 FRAMES_AHEAD = 4
 SEARCH_EVERY_S = 0.09
-CARRIED_RATIO = 0.6  # of the least score that is reported; a fainter box would hardly reach it before the next search
 
 
 class Cascade:
@@ -36,7 +37,7 @@ class Cascade:
     def __init__(self, networks: Networks, manifest: Manifest, settings: DetectionSettings):
         self._networks = networks
         self._manifest = manifest
-        self._min_lead_score, self._min_carried_score = settings.min_lead_score, CARRIED_RATIO * settings.min_score
+        self._min_lead_score, self._min_score = settings.min_lead_score, settings.min_score
         self._scheduler = WindowScheduler(settings.window_budget)
         self._carried: CarriedBoxes | None = None
         self._shape: tuple[int, ...] = ()
@@ -54,12 +55,13 @@ class Cascade:
         if step_s is None:
             return self._search_whole(image, follow_xyxy, is_still=True).scored()
         self._step_s, self._unsearched_s = step_s, self._unsearched_s + step_s
-        boxes = self._carried = self._carry_to(image)
-        if boxes is None:
-            boxes = self._search_whole(image, follow_xyxy, is_still=False)
-            self._carried = boxes[boxes.scored().scores >= self._min_carried_score]
-            self._shape, self._unsearched_s = image.shape, 0.0
-        return within_frame(boxes.scored(), image.shape)
+        if (carried := self._carry_to(image)) is not None:
+            self._carried = carried
+            return within_frame(carried.scored(), image.shape)
+        boxes = self._search_whole(image, follow_xyxy, is_still=False)
+        found = boxes.scored()
+        self._carried, self._shape, self._unsearched_s = boxes[found.scores >= self._min_score], image.shape, 0.0
+        return found
 
     def _carry_to(self, image: Image) -> CarriedBoxes | None:
         is_due = self._unsearched_s >= SEARCH_EVERY_S or image.shape != self._shape
@@ -73,7 +75,7 @@ class Cascade:
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
         if not is_still:
             windows = self._scheduler.choose(windows, is_followed)
-        cells = self._networks.detector(cut_window(image, *place) for place in windows)
+        cells = self._networks.detector(starmap(Halvings(image).window, windows))
         found = _seen_well(windows, *decode(cells, (WINDOW_PX, WINDOW_PX), self._manifest))
         found = merged(within_frame(found, image.shape))
         return CarriedBoxes(found, _best_leads_on(found.boxes_xyxy, leads))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from math import ceil, log2
+from math import ceil
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from yolo_bev_ros.detection.halvings import halved
 from yolo_bev_ros.detection.network import Cells, Grid, Network
 from yolo_bev_ros.records import Image
 
@@ -74,21 +74,8 @@ def bands(height_px: int, width_px: int, streams: int) -> list[Band]:
     ]
 
 
-def cut_patch(image: Image, left_px: int, top_px: int, cell_px: int, side_px: int) -> Image:
-    """A square of the copy whose cells are this large, given its corner in the frame."""
-    span_px = side_px * cell_px // CELL_PX
-    patch = image[top_px : top_px + span_px, left_px : left_px + span_px]
-    for _ in range(round(log2(cell_px / CELL_PX))):
-        patch = _halved(patch)
-    return cv2.copyMakeBorder(patch, 0, side_px - patch.shape[0], 0, side_px - patch.shape[1], cv2.BORDER_REPLICATE)
-
-
 def _copies(image: Image, sizes_px: list[tuple[int, int]]) -> Iterator[Image]:
     for level, (height_px, width_px) in enumerate(sizes_px):
         # OpenCV halves several times as fast as it averages 4 x 4.
-        image = (_halved(_halved(image)) if level else image)[:height_px, :width_px]
+        image = (halved(halved(image)) if level else image)[:height_px, :width_px]
         yield image
-
-
-def _halved(image: Image) -> Image:
-    return cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))

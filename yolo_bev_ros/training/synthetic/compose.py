@@ -14,12 +14,13 @@ from yolo_bev_ros.training.scenes import Scene
 from yolo_bev_ros.training.synthetic.afloat import LOW_VIEW_RAD, Sprite, afloat
 from yolo_bev_ros.training.synthetic.flat import flat_clutter
 from yolo_bev_ros.training.synthetic.people import swimmer
-from yolo_bev_ros.training.synthetic.things import any_group
-from yolo_bev_ros.training.synthetic.water import SIDE_PX, any_water, foam, glitter, piece_of, shore
+from yolo_bev_ros.training.synthetic.things import any_group, any_stranded
+from yolo_bev_ros.training.synthetic.water import SIDE_PX, any_water, foam, glitter, piece_of, sand, shore
 
 THINGS = 12
 PERSON_PX = (11, 90)
 FLAT_SHARE, SHORE_SHARE, GLITTER_SHARE, SPRAY_SHARE = 0.12, 0.22, 0.25, 0.08
+BEACH_SHARE, STRANDED_PX = 0.05, (6, 30)
 LEAST_CONTRAST = 13
 """In levels of 255, over what shows of a thing. Nobody could tell a fainter one from the water."""
 
@@ -28,6 +29,8 @@ def compose(rng: Generator, seas: Sequence[Scene], photographs: Sequence[Scene] 
     """A BGR picture on water from the seas. The photographs, of anything but people, give shores and litter."""
     elevation_rad = math.radians(rng.uniform(3, 32) if rng.random() < 0.4 else rng.uniform(32, 90))
     squash = max(math.sin(elevation_rad), 0.22)
+    if rng.random() < BEACH_SHARE:
+        return _beach(rng, elevation_rad, squash)
     picture = any_water(rng, seas, squash)
     first_row = shore(rng, picture, photographs) if rng.random() < SHORE_SHARE else 0
     glitters, usual_px = rng.random() < GLITTER_SHARE, float(log_uniform(rng, PERSON_PX))
@@ -48,10 +51,24 @@ def compose(rng: Generator, seas: Sequence[Scene], photographs: Sequence[Scene] 
         glitter(rng, picture, squash)
     if rng.random() < SPRAY_SHARE:
         foam(rng, picture, squash, rng.uniform(1, 2))
+    placed = [(name, box, is_faint or _is_covered(box, picture, uncovered)) for name, box, is_faint in placed]
+    return _through_lens(rng, picture), _labels(placed)
+
+
+def _beach(rng: Generator, elevation_rad: float, squash: float) -> tuple[Image, Labels]:
+    """To a network that knows only the sea, each pebble on smooth sand is a head."""
+    picture = sand(rng, squash)
+    placed: list[tuple[str, FloatArray, bool]] = []
+    for length_px in log_uniform(rng, STRANDED_PX, (THINGS,)):
+        sprite = afloat(rng, any_stranded(rng), elevation_rad, float(length_px))
+        placed += _lay(rng, picture, sprite, 0, [box for _, box, _ in placed])
+    return _through_lens(rng, picture), _labels(placed)
+
+
+def _labels(placed: list[tuple[str, FloatArray, bool]]) -> Labels:
     boxes_xyxy = np.reshape([box for _, box, _ in placed], (-1, 4)).astype(float)
-    ignored = np.array([is_faint or _is_covered(box, picture, uncovered) for _, box, is_faint in placed], bool)
-    labels = Labels(boxes_xyxy, [name for name, *_ in placed], ignored, areas_px2(boxes_xyxy))
-    return _through_lens(rng, picture), labels
+    ignored = np.array([is_ignored for *_, is_ignored in placed], bool)
+    return Labels(boxes_xyxy, [name for name, *_ in placed], ignored, areas_px2(boxes_xyxy))
 
 
 def people_on(rng: Generator, sea: Scene) -> tuple[Image, FloatArray]:

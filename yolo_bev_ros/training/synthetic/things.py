@@ -36,6 +36,11 @@ def any_group(rng: Generator, from_low: bool) -> Group:
     return [(name, moved(body, angles_rad=(heading_rad, 0, 0))) for name, body in group]
 
 
+def any_stranded(rng: Generator) -> Group:
+    """What lies about on a beach."""
+    return (_weed, _rock, _litter)[rng.choice(3, p=(0.45, 0.4, 0.15))](rng)
+
+
 def _chain(points_m: FloatArray, radii_m: FloatArray, rgb: FloatArray) -> Capsules:
     steps = zip(pairwise(points_m), pairwise(radii_m), strict=True)
     return np.vstack([capsule(*ends, radii, rgb) for ends, radii in steps])

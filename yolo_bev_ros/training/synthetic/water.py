@@ -15,6 +15,7 @@ from yolo_bev_ros.training.synthetic.things import EARTH, WHITE
 
 SIDE_PX = 448
 WATERS = (*WATERS_RGB, (125, 115, 90), (100, 105, 95), (40, 150, 150), (30, 130, 100), (130, 140, 150), (50, 100, 150))
+SANDS = ((215, 200, 180), (225, 220, 210), (195, 170, 130), (180, 170, 160), (220, 195, 150))
 TRIES = 20
 
 
@@ -97,6 +98,14 @@ def land(rng: Generator, photographs: Sequence[Scene]) -> Image:
         colour = any_colour(rng) if rng.random() < 0.3 else pick(rng, EARTH + WHITE)
         cv2.fillConvexPoly(picture, cv2.boxPoints(shape).astype(np.int32), colour.tolist())
     return picture * (1 + rng.uniform(0.05, 0.4) * field(rng, 30, 1.3))[..., None]
+
+
+def sand(rng: Generator, squash: float) -> Image:
+    """A dry beach, with shallow dents that the sun lights from one side."""
+    relief = (field(rng, rng.uniform(6, 30), rng.uniform(1, 2), squash) - rng.uniform(0.5, 3)).clip(0)
+    shading = np.roll(relief, rng.integers(1, 3), int(rng.integers(2))) - relief
+    light = 1 + rng.uniform(0.005, 0.05) * field(rng, 300, 1.7, squash) + rng.uniform(0, 0.3) * shading
+    return np.float32(pick(rng, SANDS) * rng.uniform(0.85, 1.08)) * light[..., None]
 
 
 def shore(rng: Generator, picture: Image, photographs: Sequence[Scene]) -> int:
