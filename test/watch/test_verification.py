@@ -20,7 +20,7 @@ class ScriptedVerifier:
         self.may_answer = threading.Event()
         self.may_answer.set()
 
-    def logits(self, crops):
+    def logits(self, crops, threads):
         self.may_answer.wait()
         time.sleep(self.delay_s)
         if isinstance(self.logit, Exception):

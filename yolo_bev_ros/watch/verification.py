@@ -48,7 +48,7 @@ class VerifierWorker:
 
         def read() -> list[float]:
             started_s = time.perf_counter()
-            logits = verifier.logits(crops)
+            logits = verifier.logits(crops, threads=1)  # its share is of one core, and the frames need the others
             self._recent_crops_s.append((time.perf_counter() - started_s) / len(crops))
             return combined(np.array(scores), logits).tolist()
 

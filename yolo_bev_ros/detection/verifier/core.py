@@ -24,9 +24,9 @@ logger = logging.getLogger(__name__)
 _lock = threading.Lock()
 
 
-@lru_cache(1)
+@lru_cache(2)
 def _network(path: Path, runtime_key: str, threads: int) -> Network:
-    """One copy serves every camera in the process."""
+    """One copy serves every camera in the process, and another its stills."""
     return RUNTIMES[runtime_key].load(path.read_bytes(), threads, False)
 
 
@@ -42,27 +42,24 @@ class Verifier:
         self.folder = settings.verifier_folder or SHIPPED_VERIFIER
         self._settings, self._head = settings, head
 
-    def logits(self, crops: Iterable[Image]) -> FloatArray:
+    def logits(self, crops: Iterable[Image], threads: int | None = None) -> FloatArray:
         """For each crop, the logarithm of the odds that it shows a person in the water."""
-        if not len(readings := self.read(crops)):
+        if not len(readings := self.read(crops, threads)):
             return np.empty(0)
         return readings[:, 0].astype(float) if self._weights is None else corrected(readings, self._weights)
 
-    def read(self, crops: Iterable[Image]) -> NDArray[np.float32]:
+    def read(self, crops: Iterable[Image], threads: int | None = None) -> NDArray[np.float32]:
         """For each crop, the network's own logit and then its features: what a head is fitted to."""
-        return np.array(self._rows(crops), np.float32)
+        # It stays on the CPU beside a GPU too: there the CPU is idle, and the frames keep the GPU to themselves.
+        runtime_key = "onnxruntime" if self._settings.runtime == "onnxruntime" else "openvino"
+        with _lock:
+            network = _network(self.folder / NETWORK_FILE, runtime_key, threads or thread_count(self._settings))
+            return np.array([checked(cells[0]) for cells in network(crops)], np.float32)
 
     @cached_property
     def sha256(self) -> str:
         """Of the network's file. A head fits only the network that it was fitted to."""
         return hashlib.sha256((self.folder / NETWORK_FILE).read_bytes()).hexdigest()
-
-    def _rows(self, crops: Iterable[Image]) -> list[NDArray[np.floating]]:
-        # It stays on the CPU beside a GPU too: there the CPU is idle, and the frames keep the GPU to themselves.
-        runtime_key = "onnxruntime" if self._settings.runtime == "onnxruntime" else "openvino"
-        with _lock:
-            network = _network(self.folder / NETWORK_FILE, runtime_key, thread_count(self._settings))
-            return [checked(cells[0]) for cells in network(crops)]
 
     @cached_property
     def _weights(self) -> FloatArray | None:
