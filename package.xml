@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>yolo_bev_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Man-overboard perception: finds people in the water from a drone and raises positioned alerts</description>
   <maintainer email="maintainers@example.org">yolo_bev_ros maintainers</maintainer>
   <license>Apache-2.0</license>

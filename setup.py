@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="yolo_bev_ros",
-    version="0.1.0",
+    version="0.2.0",
     description="Man-overboard perception: finds people in the water from a drone and raises positioned alerts",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -160,6 +160,16 @@ def test_a_fast_video_reads_each_thing_ten_times_a_second_and_shows_it_in_every_
     assert not detector.detect(swimmers([]), step_s=step_s).is_person.any()
 
 
+@pytest.mark.parametrize(("step_s", "at_first"), [(1 / 30, 8), (0.2, 12)])
+def test_a_fast_video_has_half_the_budget_and_still_gets_round_to_everyone(step_s, at_first):
+    places = [(80 + 140 * column, 80 + 140 * row) for column in range(4) for row in range(3)]
+    detector, picture, seen = Detector(), swimmers(places, height_px=440), []
+    for _ in range(4):
+        seen.append(np.array(found_at(detector.detect(picture, step_s=step_s), places)) > 0)
+    assert seen[0].sum() == at_first
+    assert np.any(seen, axis=0).all()
+
+
 @pytest.mark.parametrize("px_per_frame", [3, 15, 20, 30, 45, 90])
 def test_at_any_speed_each_box_of_a_fast_video_stays_on_its_own_swimmer(detector, px_per_frame):
     places = np.array([(60, 100), (90, 100), (100, 334)])

@@ -39,6 +39,8 @@ class Cascade:
         self._manifest = manifest
         self._min_lead_score, self._min_score = settings.min_lead_score, settings.min_score
         self._scheduler = WindowScheduler(settings.window_budget)
+        # Between searches a find is carried, and so becomes a followed contact, even if its next turn comes late.
+        self._fast_scheduler = WindowScheduler(math.ceil(settings.window_budget / 2))
         self._carried: CarriedBoxes | None = None
         self._shape: tuple[int, ...] = ()
         self._step_s = self._unsearched_s = math.inf
@@ -74,7 +76,8 @@ class Cascade:
         leads = known[-1] if known else self._find_leads(image)
         windows, is_followed = windows_for(leads, self._min_lead_score, follow_xyxy)
         if not is_still:
-            windows = self._scheduler.choose(windows, is_followed)
+            is_carrying = self._step_s < SEARCH_EVERY_S and self._networks.patch_lookout is not None
+            windows = (self._fast_scheduler if is_carrying else self._scheduler).choose(windows, is_followed)
         cells = self._networks.detector(starmap(Halvings(image).window, windows))
         found = _seen_well(windows, *decode(cells, (WINDOW_PX, WINDOW_PX), self._manifest))
         found = merged(within_frame(found, image.shape))

@@ -32,7 +32,7 @@ class DetectionSettings(Section):
     verifier_folder: Path | None = None
     """A verifier from `yolo-bev rebuild`. Unset, the shipped one."""
     window_budget: int = Field(16, ge=1, le=4096)
-    """Mean windows per search; a fast video has about ten searches a second. Tracked contacts always get theirs."""
+    """Mean windows per search; a fast video's ten searches a second get half. Tracked contacts always get theirs."""
     whole_side_px: int = Field(640, ge=64, le=4096)
     """The longer side to which the whole search shrinks a frame."""
     slice_side_px: int = Field(640, ge=128, le=2048, multiple_of=32)

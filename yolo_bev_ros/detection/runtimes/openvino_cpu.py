@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from yolo_bev_ros.detection.network import SHAPES_KEPT, Cells, batches
@@ -22,7 +23,7 @@ class OpenVinoNetwork:
     """Each thread takes whole batches. Threads that share one wait for each other after every layer,
     which is ruinous as soon as another program wants one of the cores."""
 
-    def __init__(self, graph: bytes, threads: int):
+    def __init__(self, graph: bytes | Path, threads: int):
         switch_off_usage_statistics()
         import openvino
 

@@ -14,6 +14,7 @@ from yolo_bev_ros.detection.boxes import checked
 from yolo_bev_ros.detection.model_file import VerifierHead
 from yolo_bev_ros.detection.network import Network
 from yolo_bev_ros.detection.runtimes import RUNTIMES, thread_count
+from yolo_bev_ros.detection.runtimes.openvino_cpu import OpenVinoNetwork
 from yolo_bev_ros.records import FloatArray, Image
 from yolo_bev_ros.settings.detection import DetectionSettings
 
@@ -27,6 +28,8 @@ _lock = threading.Lock()
 @lru_cache(2)
 def _network(path: Path, runtime_key: str, threads: int) -> Network:
     """One copy serves every camera in the process, and another its stills."""
+    if runtime_key == "openvino":
+        return OpenVinoNetwork(path, threads)  # from bytes, loading takes 65 MB more
     return RUNTIMES[runtime_key].load(path.read_bytes(), threads, False)
 
 
