@@ -8,7 +8,7 @@ from scenes import water
 
 from yolo_bev_ros.detection.class_names import CLASS_NAMES
 from yolo_bev_ros.training.scene_bank import SceneBank
-from yolo_bev_ros.training.scenes import IGNORED, Scene
+from yolo_bev_ros.training.scenes import CLUTTER_NAME, IGNORED, Scene
 from yolo_bev_ros.training.synthetic.afloat import afloat
 from yolo_bev_ros.training.synthetic.compose import compose
 from yolo_bev_ros.training.synthetic.solids import capsule, render
@@ -44,6 +44,13 @@ def test_labelled_people_in_the_source_never_become_water():
         image, labels = compose(np.random.default_rng(seed), [scene_of(source, (400, 400, 440, 440, 0))])
         assert not (np.abs(image.astype(int) - (255, 0, 255)).max(2) < 30).any()
         assert "person" in labels.names and 0 <= labels.boxes_xyxy.min() <= labels.boxes_xyxy.max() <= len(image)
+
+
+def test_a_beach_has_clutter_and_nobody(monkeypatch):
+    monkeypatch.setattr("yolo_bev_ros.training.synthetic.compose.BEACH_SHARE", 1)
+    for seed in range(3):
+        _, labels = compose(np.random.default_rng(seed), [])
+        assert set(labels.names) == {CLUTTER_NAME}
 
 
 def test_a_crop_is_a_person_only_with_one_at_its_middle_and_ignored_regions_teach_nothing():

@@ -18,15 +18,19 @@ LONGEST_MEMORY_STEPS = 250
 FINE_TUNING_WATER_WEIGHT = 3.0
 """Normalised by statistics of all its views together, a trained detector is warier of smudges in a window than its
 loss asks. A fine-tune at a weight of 1 unlearns that, and adds false people."""
+SMALL_BATCH_WATER_WEIGHT = 2.0
 DRIFT_WEIGHT = 3.0
 
 
 class Learner:
-    def __init__(self, network: Lookout | YoloBev, processes: Processes, fine_tuning: bool) -> None:
+    def __init__(
+        self, network: Lookout | YoloBev, processes: Processes, fine_tuning: bool, small_batches: bool = False
+    ) -> None:
         """The given network becomes the running average, which is what is scored and saved."""
         self.average = network
-        # A fine-tune keeps the normalisation as it is: small batches of one sea would only unsettle it.
-        self._live = copy.deepcopy(network).train(not fine_tuning)
+        # Small batches, or a fine-tune's batches of one sea, would only unsettle the normalisation.
+        self._live = copy.deepcopy(network).train(not (fine_tuning or small_batches))
+        self._water_weight = SMALL_BATCH_WATER_WEIGHT if small_batches else 1.0
         self._start = copy.deepcopy(network).eval().requires_grad_(False) if fine_tuning else None
         self._processes = processes
         self._parameters = list(self._live.parameters())
@@ -74,7 +78,7 @@ class Learner:
         would teach it the simulator's look at the cost of real people."""
         levels = _answer(self._live, images)
         if self._start is None:
-            return self._label_loss(levels, boxes, class_ids, water_weight=1)
+            return self._label_loss(levels, boxes, class_ids, self._water_weight)
         loss, is_real = images.new_zeros(()), ~is_drawn
         if is_real.any():
             real = [level[is_real] for level in levels], boxes[is_real], class_ids[is_real]

@@ -19,7 +19,11 @@ from yolo_bev_ros.training.processes import Processes
 from yolo_bev_ros.training.recipe import Recipe
 from yolo_bev_ros.training.scene_bank import SceneBank
 
-RECIPES = {
+CPU_RECIPES = {
+    "lookout": Recipe(steps=3_000, pixels=400_000, rate=5e-4),
+    "detector": Recipe(steps=11_000, pixels=200_000, rate=3e-4),
+}
+GPU_RECIPES = {
     "lookout": Recipe(steps=10_000, pixels=5_000_000, rate=2e-3),
     "detector": Recipe(steps=5_000, pixels=4_000_000, rate=1.5e-3),
 }
@@ -46,7 +50,7 @@ def train_cascade(
 
     def train(name: str, network: Lookout | YoloBev) -> None:
         torch.manual_seed(0)
-        full = RECIPES[name]
+        full = (CPU_RECIPES if processes.device.type == "cpu" else GPU_RECIPES)[name]
         recipe = full.model_copy(update={"steps": int(full.steps * share) + 1, "pixels": int(full.pixels * share)})
         task = bar.add_task(name, total=recipe.steps)
 
