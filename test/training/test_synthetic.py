@@ -37,7 +37,8 @@ def test_every_thing_shows_from_above(make):
     assert np.isfinite(sprite.rgba).all() and sprite.masks[0][1].max() > 0.1
 
 
-def test_labelled_people_in_the_source_never_become_water():
+def test_labelled_people_in_the_source_never_become_water(monkeypatch):
+    monkeypatch.setattr("yolo_bev_ros.training.synthetic.compose.BEACH_SHARE", 0)
     source = water(900, 900)
     source[400:440, 400:440] = (255, 0, 255)
     for seed in range(3):
