@@ -13,6 +13,7 @@ from yolo_bev_ros.datasets.weather import parse_weathers
 from yolo_bev_ros.evaluation.coco_sets import evaluate_pictures
 from yolo_bev_ros.evaluation.recall_by_size import SHIPPED_RECALL
 from yolo_bev_ros.evaluation.report import print_tables
+from yolo_bev_ros.settings import load_settings
 
 SHRINKS = (2, 4)
 LONG_FLIGHT, KEPT_OF_IT = "sds-m210-NorthSea_Sat_Z30_DJI003", 3
@@ -20,11 +21,14 @@ LONG_FLIGHT, KEPT_OF_IT = "sds-m210-NorthSea_Sat_Z30_DJI003", 3
 
 
 def main() -> None:
+    settings = load_settings(None, {"detection.verifier": False})  # on video, a clear contact does not wait for it
     test, val = (read_coco(prepared_split(split)) for split in ("test", "val"))
     for coco in (test, val):
-        print_tables(evaluate_pictures(coco, weathers=parse_weathers(["clear,haze,dusk"])))
+        print_tables(evaluate_pictures(coco, settings, weathers=parse_weathers(["clear,haze,dusk"])))
     kept = [each for each in test.images if dict(each)["group"] != LONG_FLIGHT or int(each.id) % KEPT_OF_IT == 0]
-    evaluation = evaluate_pictures(replace(test, images=kept), weathers=parse_weathers(["all"]), shrinks=SHRINKS)
+    evaluation = evaluate_pictures(
+        replace(test, images=kept), settings, weathers=parse_weathers(["all"]), shrinks=SHRINKS
+    )
     print_tables(evaluation)
     if "--ship" in sys.argv:
         rows = (

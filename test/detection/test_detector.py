@@ -39,7 +39,7 @@ def test_a_higher_min_score_only_drops_boxes(detector):
 def test_a_swimmer_twenty_pixels_from_a_buoy_is_found(detector, buoy_x, offset_xy):
     place = (buoy_x + offset_xy[0], 180 + offset_xy[1])
     image = set_afloat(set_afloat(water(), "buoy", buoy_x, 180, 1, 0.1), "person", *place, 1, 0.1)
-    assert found_at(detector.detect_still(image), [place], 0.4, 6) == [1]
+    assert found_at(detector.detect_still(image), [place], 0.5, 6) == [1]
 
 
 def test_a_lifebuoy_does_not_hide_its_holder(detector):

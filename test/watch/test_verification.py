@@ -81,7 +81,7 @@ def test_a_faint_person_whom_it_is_sure_of_need_not_outlast_a_whitecap():
 
 def test_a_faint_person_whom_it_only_believes_alerts_later_in_proportion():
     sure, believed = (
-        frames_until_alert(scene_with(ScriptedVerifier(each), Thing(0, 0, 0.45))) for each in (PERSON, 0.65)
+        frames_until_alert(scene_with(ScriptedVerifier(each), Thing(0, 0, 0.45))) for each in (PERSON, 1.0)
     )
     assert sure < believed < 25
 

@@ -14,7 +14,7 @@ from yolo_bev_ros.records.boxes import centres_of, points_in_boxes, sizes_of
 
 SAME_THING_IOU = 0.45
 VOTING_IOU = 0.5
-NESTED_SHARE = 0.8
+NESTED_SHARE = 0.7
 NESTED_PENALTY = 0.08
 MOST_COMPARED = 2000
 ASIDE_PX = float(1 << 20)

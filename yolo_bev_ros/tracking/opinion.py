@@ -7,8 +7,8 @@ from yolo_bev_ros.tracking.scores import CLEAR_MARGIN, FAINT_MARGIN
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.1, 3.2
 REMEMBERED_READINGS = 4
-VOUCHING_MARGIN = 0.1
-"""A mean this far above the neutral score is full evidence."""
+LEAST_VOUCHING_MARGIN, FULL_VOUCHING_MARGIN = 0.05, 0.15
+"""How far above the neutral score a mean begins to be evidence, and is full evidence."""
 SURE_READINGS = 2
 LAPSES_AFTER_S = 5.0
 """How long past due a doubt still holds. A verifier that has failed, or cannot keep up, must not hold anyone back."""
@@ -43,7 +43,8 @@ class Opinion:
 
     def weight(self, neutral_score: float) -> float:
         """The seconds of evidence that it vouches for in each second, however faint the track's sightings are."""
-        return min(max(self.score - neutral_score, 0.0) / VOUCHING_MARGIN, 1.0)
+        margin = self.score - neutral_score - LEAST_VOUCHING_MARGIN
+        return min(max(margin / (FULL_VOUCHING_MARGIN - LEAST_VOUCHING_MARGIN), 0.0), 1.0)
 
     def is_sure(self, neutral_score: float) -> bool:
         """Whether it may vouch even for what holds nothing but water and white."""
