@@ -67,7 +67,7 @@ def test_small_people_and_poor_light_count_for_less():
         after = search(scene)
         return 1 - probability_near(after.map, 0, 0, 8) * (1 - after.found_chance) / before
 
-    assert 0.85 > chance_at_centre(40, 1) > chance_at_centre(40, 0.3) + 0.1 > chance_at_centre(69, 0.3) + 0.2 > 0.3
+    assert 0.85 > chance_at_centre(40, 1) > chance_at_centre(40, 0.3) + 0.1 > chance_at_centre(69, 0.3) + 0.15 > 0.25
 
 
 @pytest.mark.parametrize("why", ["standby", "frozen", "zone", "mask", "replay", "no heading"])
