@@ -64,7 +64,12 @@ def test_someone_seen_near_two_alerts_raised_by_hand_is_joined_to_the_one_chosen
     scene.fly(2)
     expect(page.locator("#alarm-count")).to_have_text("2 or 3 people (1 to answer)")
     expect(page.locator("#candidates li")).to_contain_text(["Raised by hand: no picture"] * 2)
+    is_shown = threading.Event()
+    # The page hears that one alert has closed before it hears from the other.
+    scene.watch.add_listener(lambda event: event.alert.is_open or is_shown.wait(30))
     answer(page, f"Same person as {chosen.id}")
+    expect(page.locator("#card-id")).to_contain_text(chosen.id)
+    is_shown.set()
     expect(page.locator("#alarm-count")).to_have_text("2 people")
     expect(page.locator("#card-id")).to_contain_text(chosen.id)
     expect(page.locator("#picture")).to_have_js_property("naturalWidth", 192)

@@ -84,6 +84,9 @@ class Feed:
         if event.alert.selected and not (before and before.selected):
             # The alert that gives up the selection says so in an event of its own, and a page must never show two.
             self._alerts |= {each.id: replace(each, selected=False) for each in self._alerts.values() if each.selected}
+        if (head := self._alerts.get(event.alert.joined_to or "")) and event.alert.id not in head.joined:
+            # Its event also comes later, and a page must know at once which card carries on.
+            self._alerts[head.id] = replace(head, joined=(*head.joined, event.alert.id))
         self._alerts[event.alert.id] = event.alert
         self._open_changed = True
         self._closed_changed |= not event.alert.is_open or (before is not None and not before.is_open)

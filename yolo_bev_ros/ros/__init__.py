@@ -1,7 +1,7 @@
 """The ROS 2 node, and the tools that talk to it. Nothing else imports rclpy."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
@@ -27,6 +27,20 @@ def ros_command() -> Iterator[None]:
         signal.signal(number, _interrupt_once)
     with suppress(KeyboardInterrupt):
         yield
+
+
+@contextmanager
+def stop_request() -> Iterator[Callable[[], bool]]:
+    """Gives whether Ctrl-C or SIGTERM has come. Unlike an exception, a flag cannot cut a callback short."""
+    signals: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda received, _: signals.append(received))
+    try:
+        yield lambda: bool(signals)
+    finally:
+        # As Python exits, it gives handled signals their default back.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
 
 
 def _interrupt_once(*_: object) -> None:

@@ -5,6 +5,7 @@ import time
 
 import rclpy
 from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -12,7 +13,7 @@ from yolo_bev_ros.errors import InputError
 from yolo_bev_ros.message_types import NANOSECONDS, Message, seconds
 from yolo_bev_ros.outputs.messages import Output
 from yolo_bev_ros.outputs.messages.search import guidance_from
-from yolo_bev_ros.ros import ros_command
+from yolo_bev_ros.ros import stop_request
 from yolo_bev_ros.ros.log import Log
 from yolo_bev_ros.ros.mavros import Mavros
 from yolo_bev_ros.ros.parameters import read_settings
@@ -72,15 +73,17 @@ class FollowNode:
 def main() -> None:
     """Unlike the watch, it refuses to start on a wrong parameter: a default is no substitute for a limit."""
     try:
-        with ros_command():
+        with stop_request() as stopped:
             rclpy.init(args=sys.argv, signal_handler_options=SignalHandlerOptions.NO)
             node = Node("follow")
             settings, problems = read_settings(node, sys.argv)
             if problems:
                 raise InputError("; ".join(problems))
-            running = FollowNode(node, settings)
+            running, executor = FollowNode(node, settings), SingleThreadedExecutor()
+            executor.add_node(node)
             try:
-                rclpy.spin(node)
+                while not stopped():
+                    executor.spin_once()  # The timer wakes it.
             finally:
                 running.stop()
                 rclpy.try_shutdown()

@@ -1,29 +1,21 @@
 """Runs the node until Ctrl-C or SIGTERM."""
 
 import posixpath
-import signal
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from yolo_bev_ros.errors import InputError
-from yolo_bev_ros.ros import STOP_SIGNALS
+from yolo_bev_ros.ros import stop_request
 
 
 def main() -> None:
-    # Unlike an exception, a flag cannot cut a command short, and a second Ctrl-C does no harm.
-    signals: list[int] = []
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda received, _: signals.append(received))
     try:
-        _run_until(lambda: bool(signals))
+        with stop_request() as stopped:
+            _run_until(stopped)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
-    finally:
-        # As Python exits, it gives handled signals their default back.
-        for number in STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
 
 
 def _run_until(stopped: Callable[[], bool]) -> None:

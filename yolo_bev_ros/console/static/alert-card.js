@@ -3,12 +3,11 @@ import { $, setAttribute, setText, show } from "./dom.js";
 import { command } from "./link.js";
 import { fillPortrait, showPictures } from "./pictures.js";
 import { settling } from "./presses.js";
-import { candidatesOf, isActive, nowFor, on, openAlert, selectedAlert, state, update, viewedAlert } from "./state.js";
+import { candidatesOf, isActive, nowFor, on, selectedAlert, state, update, viewedAlert } from "./state.js";
 import { clock, duration } from "./time.js";
 
 const card = settling();
 let activeBefore = new Set();
-let joiningId = null;
 
 const urgency = (alert) => 8 * !alert.test + 4 * isActive(alert) + 2 * (candidatesOf(alert).length > 0) + alert.selected;
 const mostUrgent = (alerts) => alerts.reduce((best, alert) => (!best || urgency(alert) > urgency(best) ? alert : best), null);
@@ -18,7 +17,7 @@ on(["alerts"], ({ alerts, viewedId }) => {
   const sounding = alerts.filter((alert) => isActive(alert) && !activeBefore.has(alert.id));
   activeBefore = new Set(alerts.filter(isActive).map(({ id }) => id));
   const newAlarm = mostUrgent(sounding);
-  const carriesOn = alerts.find((alert) => alert.joined.includes(viewedId)) ?? openAlert(joiningId);
+  const carriesOn = alerts.find((alert) => alert.joined.includes(viewedId));
   // A page that has just opened shows a real alert before a drill.
   const next = (viewedId && newAlarm) || (viewedAlert() ?? carriesOn ?? mostUrgent(alerts));
   if ((next?.id ?? null) !== viewedId) update({ viewedId: next?.id ?? null });
@@ -72,9 +71,7 @@ function selection(alert) {
 /** Sends a command about the alert on the card, unless the press was meant for the card before. */
 export async function answer(name, details = {}) {
   if (!card.isSettled()) return;
-  joiningId = details.other_id ?? null;
   await command(name, { id: state.viewedId, ...details });
-  joiningId = null;
 }
 
 $("rescued").onclick = () => answer("rescued");
